@@ -1,0 +1,1 @@
+"""Reading and writing pictures, ratings and tables, and the generated examples."""
