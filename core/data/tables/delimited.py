@@ -1,0 +1,148 @@
+"""Text with one row to a line, split into cells."""
+
+import csv
+import io
+import re
+from itertools import islice
+from statistics import mode
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from ...arrays import Indices
+from ...errors import InputError
+from .cells import NUMBER, Column
+from .refusals import check_count
+from .table import Table
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among more, a short file's accents are guessed wrongly
+UNIT_SEPARATOR = "\x1f"  # stands in for `::`, since parsers split on one character
+SEPARATORS = ("\t", "::", ";", "|", ",")  # on a tie the comma loses: it is also a decimal mark
+HEAD_LINES = 100
+LEADING_COMMENTS = re.compile(rb"(?:(?:[#%] .*|#|```\w*)?\n)*")
+
+
+def to_utf8(data: bytes, encoding: str | None) -> bytes:
+    """The text in UTF-8, with every line ended by a line feed."""
+    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=9).best()
+    if match is None or "\0\0\0" in str(match)[:1000]:
+        raise InputError(
+            "This is no known kind of table. If it is text, save it as UTF-8 or set encoding."
+        )
+    return str(match).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def split_text(text: bytes) -> Table:
+    """Every line as a row of text cells. Where a line ends early, its last cells are null."""
+    line_count = text.count(b"\n") + (not text.endswith(b"\n"))
+    check_count(line_count - 1, "rows")
+    comments = LEADING_COMMENTS.findall(text[:100_000])[0]
+    text = text[len(comments) :]
+    separator = _separator(_head(text))
+    if separator == "::":
+        text, separator = text.replace(b"::", UNIT_SEPARATOR.encode()), UNIT_SEPARATOR
+    elif separator == " ":
+        text = re.sub(rb"  +", b" ", text).replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
+    elif any(f'{separator} "' in line for line in _head(text)):
+        text = re.sub(re.escape(separator.encode()) + rb' +"(?!")', f'{separator}"'.encode(), text)
+
+    first_line = comments.count(b"\n") + 1
+    columns = _columns(text, separator, first_line)
+    lines = np.arange(len(columns[0]), dtype=np.int32) + first_line
+    if lines[-1] < line_count:
+        lines = _past_line_breaks(lines, columns, has_open_quote=text.count(b'"') % 2 == 1)
+    return Table(columns, lines, unit="Line")
+
+
+def _head(text: bytes) -> list[str]:
+    lines = (line.decode() for line in io.BytesIO(text) if line.strip())
+    if head := list(islice(lines, HEAD_LINES)):
+        return head
+    raise InputError("The file is empty.")
+
+
+def _separator(head: list[str]) -> str:
+    """The separator found on most lines. Spaces count only when nothing else splits them."""
+    lines = [re.sub(r'"[^"]*"', "text", line).strip(" \n") for line in head]
+    spaced_numbers = re.compile(rf"{NUMBER}( +{NUMBER})+")
+    if 2 * sum(bool(spaced_numbers.fullmatch(line)) for line in lines) > len(lines):
+        return " "
+    counts = {mark: sum(mark in line for line in lines) for mark in (*SEPARATORS, " ")}
+    best = max(SEPARATORS, key=counts.__getitem__)
+    if 2 * counts[best] < len(lines) < 2 * counts[" "]:
+        return " "
+    return best if counts[best] else ","
+
+
+def _columns(text: bytes, separator: str, first_line: int) -> list[Column]:
+    """PyArrow reads the rows of the usual length; the few others are then put back among them."""
+    quote = None if separator == UNIT_SEPARATOR else '"'  # titles in `::` files keep theirs
+    widths = [re.sub(r'"[^"]*"', "", line).count(separator) + 1 for line in _head(text)]
+    names = [str(position) for position in range(mode(reversed(widths)))]
+    odd_lines: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        odd_lines[row.number - 1] = row.text
+        return "skip"
+
+    columns: list[Column] = pyarrow.csv.read_csv(
+        pa.BufferReader(text),
+        # Rows are numbered only when one thread reads them.
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            quote_char=quote or False,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    ).columns
+    if not odd_lines:
+        return columns
+
+    usual_count = len(columns[0])
+    is_odd = np.zeros(usual_count + len(odd_lines), bool)
+    is_odd[list(odd_lines)] = True
+    first_usual, odd_rows = is_odd.argmin(), []
+    for row, line in odd_lines.items():
+        try:
+            cells = next(csv.reader([line], delimiter=separator, quotechar=quote, strict=True))
+        except csv.Error:
+            raise _open_quote(row + first_line) from None
+        # Between spaces nothing shows which cell was left out.
+        has_gap = separator == " " and row > first_usual and len(cells) > 0
+        if has_gap or any(cells[max(widths) :]):
+            raise wrong_length(row + first_line, len(cells), len(names))
+        odd_rows.append(cells)
+
+    columns += [pa.chunked_array([pa.nulls(usual_count, pa.string())])] * (max(widths) - len(names))
+    order = np.where(is_odd, usual_count + is_odd.cumsum(), (~is_odd).cumsum()) - 1
+    for i, column in enumerate(columns):
+        extra = pa.array([cells[i] if i < len(cells) else None for cells in odd_rows], pa.string())
+        columns[i] = pa.chunked_array([*column.chunks, extra]).take(order)
+    return columns
+
+
+def _past_line_breaks(lines: Indices, columns: list[Column], has_open_quote: bool) -> Indices:
+    """Line numbers, corrected for quoted cells that run over several lines."""
+    breaks = np.zeros_like(lines)
+    for column in columns:
+        breaks += pc.count_substring(column, "\n").fill_null(0).to_numpy()
+    lines = np.asarray(lines + breaks.cumsum() - breaks)
+    if has_open_quote:
+        raise _open_quote(int(lines[breaks.argmax()]))
+    return lines
+
+
+def _open_quote(line: int) -> InputError:
+    return InputError(f"Line {line} has a quotation mark that is not closed.")
+
+
+def wrong_length(line: int, found: int, expected: int) -> InputError:
+    advice = "Put quotes around text that holds the separator, and mark gaps with NA."
+    return InputError(f"Line {line} has {found} cells where {expected} are expected. {advice}")
