@@ -30,22 +30,22 @@ class Report:
     time: str | None = None
     ignored: tuple[str, ...] = ()
     repeats: int = 0  # earlier ratings dropped in favour of a later one
-    skipped_rows: int = 0  # rows without a rating, and a wide table's totals
+    skipped_rows: int = 0  # rows without a rating, and a row of totals
 
     def sentences(self) -> list[str]:
         said = []
         if self.layout == "wide":
-            users = f"named in column {quoted(self.user)}" if self.user else "numbered from 1"
+            users = f"named in {_column(self.user)}" if self.user else "numbered from 1"
             said.append(f"Read a row for each user, {users}, and a column for each item.")
         elif self.columns:
             said.append(
-                f"Read a row for each rating: users in column {quoted(self.user)}, "
-                f"items in {quoted(self.item)} and ratings in {quoted(self.rating)}."
+                f"Read a row for each rating: users in {_column(self.user)}, "
+                f"items in {_column(self.item)} and ratings in {_column(self.rating)}."
             )
         if self.ignored:
             said.append(f"Columns not used: {listed(self.ignored)}.")
         if self.repeats:
-            order = f"latest by {quoted(self.time)}" if self.time else "last"
+            order = f"latest by {_column(self.time)}" if self.time else "last"
             dropped = _counted(self.repeats, "repeated rating")
             said.append(f"Dropped {dropped}; the {order} counts.")
         if self.skipped_rows:
@@ -112,6 +112,11 @@ class Ratings:
         from .tables.stored import from_frame
 
         return ratings_from_table(from_frame(frame, with_index=True), **choices)
+
+
+def _column(name: str | None) -> str:
+    position = str(name).removeprefix("column ")
+    return f"column {position if position.isdecimal() else quoted(name)}"
 
 
 def _counted(count: int, noun: str) -> str:

@@ -32,7 +32,7 @@ def arrange(table: Table, layout: str | None, chosen: Roles) -> Arrangement:
     guesses = _guess_roles(table)
     roles = {role: at for role, at in guesses.items() if at not in chosen.values()} | chosen
     if layout is None:
-        is_named = "item" in roles and ("user" in roles or "rating" in roles)
+        is_named = {"item", "rating"} <= roles.keys() and {"user", "label"} & roles.keys()
         is_long = is_named or {"item", "rating"} & chosen.keys() or _looks_long(table, roles)
         layout = "long" if is_long else "wide"
     return _long(table, roles) if layout == "long" else _wide(table, roles, chosen)
@@ -77,32 +77,36 @@ def _content_columns(table: Table, roles: Roles) -> list[int]:
 
 
 def _looks_long(table: Table, roles: Roles) -> bool:
+    """A long table starts with two columns of ids, which repeat, and has one of ratings."""
     columns = _content_columns(table, roles)
     is_text, numbers = table.sample.text_columns, table.sample.numbers
     numeric = [column for column in columns if not is_text[column]]
-    if len(columns) < 3 or len(numeric) > MAX_LONG_COLUMNS:
+    if len(columns) < 3:  # too few for a long table, but perhaps meant as one
+        return "rating" in roles
+    if len(numeric) > MAX_LONG_COLUMNS:
         return False
-    if len(numeric) <= 1 or {"user", "rating"} <= roles.keys():
+    if len(numeric) <= 1 or {"user", "item"} <= roles.keys():
         return True
     first, second = columns[:2]
     two_ids = all(is_text[at] or (numbers[:, at] % 1 == 0).all() for at in (first, second))
     one_rating = len([column for column in numeric if column > second]) == 1
     share_distinct = len(table.columns[first].unique()) / len(table.lines)
-    could_be_wide = share_distinct == 1 and (table.header is not None or is_text[first])
-    if table.has_blank_corner:  # the rows have labels, so what follows could all be items
-        could_be_wide = True
+    # A wide table names each user once, give or take a form that was sent twice.
+    lists_users = share_distinct > 2 / 3 and (table.header is not None or is_text[first])
+    could_be_wide = table.has_blank_corner or (lists_users and share_distinct == 1)
     if two_ids and one_rating and (not could_be_wide or "rating" in roles):
+        return True
+    if is_text[first] and is_text[second] and (not lists_users or "rating" in roles):
         return True
     if table.has_blank_corner and (first == 0 or is_text[0]):
         return False
-    if one_rating:
-        is_clear = share_distinct == 1 and not two_ids
-    else:
-        has_labels = share_distinct > 2 / 3 and (table.header is not None or is_text[first])
-        is_clear = has_labels or not two_ids or np.isnan(numbers[:, columns[2]]).mean() > 0.1
-        if not is_clear and is_text[first] and is_text[second]:
-            return True
-    if is_clear:
+    # Fractions and frequent gaps belong to ratings; one blank id is only a slip.
+    leading = numbers[:, [at for at in columns[:2] if not is_text[at]]]
+    not_ids = (leading % 1 > 0).any() or np.isnan(leading).sum() > leading.size / 4
+    has_gaps = np.isnan(numbers[:, numeric]).mean() > 0.1
+    if not_ids or (not one_rating and (lists_users or has_gaps)):
+        return False
+    if could_be_wide and not two_ids:
         return False
     raise AmbiguousInput(
         "Each row could be one rating (user, item, rating) or all of one user's ratings. "
@@ -123,7 +127,8 @@ def _long(table: Table, guesses: Roles) -> Arrangement:
     if "rating" not in roles:
         numeric = [column for column in free if not table.sample.text_columns[column]]
         after_ids = free[len(unknown_ids) :]
-        candidates = [column for column in numeric if column in after_ids] or numeric or after_ids
+        # With no numbers at all, the last column is read so that the message shows a cell.
+        candidates = [column for column in numeric if column in after_ids] or numeric or free[-1:]
         if len(candidates) > 1:
             names = [table.names[column] for column in candidates]
             message = f"The ratings could be in any of the columns {listed(names)}. Set rating."

@@ -11,7 +11,6 @@ from ..arrays import Floats, Indices
 from ..errors import InputError
 from .ratings import Ratings, Report
 from .ratings_layout import arrange
-from .tables.names import role_of
 from .tables.refusals import AmbiguousInput, quoted
 from .tables.table import Table
 
@@ -39,10 +38,6 @@ def ratings_from_table(
     roles = {role: at for role, at in plan.roles.items() if role != "time" or time is not False}
 
     values = table.numbers(plan.rating_columns)
-    if plan.layout == "wide" and "user" in roles:
-        last_label = table.text(roles["user"]).iloc[-1]
-        if role_of(last_label) == "summary":
-            values = values[:-1]
     if missing is not None:
         values[np.isin(values, _markers(missing))] = np.nan
     elif plan.layout == "wide":
@@ -70,7 +65,7 @@ def ratings_from_table(
         time=name_of.get("time"),
         ignored=tuple(name for column, name in enumerate(table.names) if column not in used),
         repeats=len(rows) - len(ratings),
-        skipped_rows=len(table.lines) - int(is_rated.any(axis=1).sum()),
+        skipped_rows=int((~is_rated.any(axis=1)).sum()) + table.has_totals,
     )
     return replace(ratings, report=report)
 

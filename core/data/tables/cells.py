@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Flags, Floats
+from .refusals import AmbiguousInput, quoted
 
 Column = Any  # a PyArrow chunked array: text, or numbers where the file stores them as such
 
@@ -59,7 +60,14 @@ def decimal_mark(columns: Sequence[Column]) -> str | None:
         fraction = _matches(cells, rf"[+-]?[\d{other}]*[{mark}]\d+([eE][+-]?\d+)?")
         if (fraction & ~_matches(cells, _grouped(mark)) & ~_matches(cells, DATE.pattern)).any():
             proven.append(mark)
+    if proven == [","] and (doubtful := _matches(cells, r"[+-]?[1-9]\d{0,2}\.\d{3}")).any():
+        raise ask_decimal(f"Among decimal commas, {quoted(cells[doubtful.argmax()])}")
     return proven[0] if len(proven) == 1 else None
+
+
+def ask_decimal(found: str) -> AmbiguousInput:
+    advice = "Set decimal to ',' or '.' to say which is the decimal mark."
+    return AmbiguousInput(f"{found} can be read in two ways. {advice}", "decimal", (",", "."))
 
 
 def may_be_thousands(cell: str) -> bool:
@@ -69,6 +77,8 @@ def may_be_thousands(cell: str) -> bool:
 def _parse_distinct(cells: Column, decimal: str | None) -> Cells:
     cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\N{MINUS SIGN}", "-")
     missing = np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)))
+    spaced = _matches(cells, r"[+-]?\d{1,3}( \d{3})+([.,]\d+)?")
+    cells = pc.if_else(spaced, pc.replace_substring(cells, " ", ""), cells)
     thousands = "." if decimal == "," else ","
     grouped = _matches(cells, _grouped(thousands))
     cells = pc.if_else(grouped, pc.replace_substring(cells, thousands, ""), cells)

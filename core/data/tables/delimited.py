@@ -28,7 +28,8 @@ LEADING_COMMENTS = re.compile(rb"(?:(?:[#%] .*|#|```\w*)?\n)*")
 
 def to_utf8(data: bytes, encoding: str | None) -> bytes:
     """The text in UTF-8, with every line ended by a line feed."""
-    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=9).best()
+    matches = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=9)
+    match = max(matches, key=lambda match: match.multi_byte_usage, default=None)  # UTF-8 if valid
     if match is None or "\0\0\0" in str(match)[:1000]:
         raise InputError(
             "This is no known kind of table. If it is text, save it as UTF-8 or set encoding."
@@ -42,6 +43,8 @@ def split_text(text: bytes) -> Table:
     check_count(line_count - 1, "rows")
     comments = LEADING_COMMENTS.findall(text[:100_000])[0]
     text = text[len(comments) :]
+    if b"```" in comments:  # copied from a chat or a README with its code fence
+        text = text.replace(b"\n```", b"\n")
     separator = _separator(_head(text))
     if separator == "::":
         text, separator = text.replace(b"::", UNIT_SEPARATOR.encode()), UNIT_SEPARATOR

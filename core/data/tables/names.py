@@ -24,7 +24,7 @@ def role_of(heading: str) -> str | None:
     """What a heading such as `userId`, `Movie title` or `Rating (1-5)` says its column is."""
     plain = re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKD", heading).casefold())
     bare = re.sub(r"^(id|your|my|book|movie|user)(?=rating|score|name)|^id", "", plain)
-    for word in (plain, re.sub(r"(ids?|idx|name|title|s)$", "", plain), bare):
+    for word in (plain, re.sub(r"(ids?|idx|name|title|(?<=...)s)$", "", plain), bare):
         if word in ROLE_OF_WORD:
             return ROLE_OF_WORD[word]
     return None

@@ -107,7 +107,7 @@ def _unzip(data: bytes, part: str | None) -> tuple[bytes, Source | None]:
 def _read_stored(data: bytes, options: TableOptions) -> Table | None:
     """The table, unless the file is plain delimited text."""
     if _is_workbook(data):
-        sheet = stored.read_workbook(data, options.part)
+        sheet = stored.read_workbook(data, options.part, options.decimal)
         return find_table(sheet, options.header, options.decimal)
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
         return stored.read_parquet(data)

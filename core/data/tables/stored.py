@@ -11,6 +11,7 @@ import pyarrow as pa
 from ...errors import InputError
 from ..ids import as_text
 from .cells import Column
+from .names import role_of
 from .refusals import AmbiguousInput, check_bytes, check_count, listed, quoted
 from .table import Table
 
@@ -29,18 +30,24 @@ def choose_part(names: Sequence[str], part: str | None, what: str) -> str:
     )
 
 
-def read_workbook(data: bytes, part: str | None) -> Table:
+def read_workbook(data: bytes, part: str | None, decimal: str | None) -> Table:
     """A sheet as text cells, since it can have a title and a header just as a text file can."""
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
     used = [name for name, sheet in sheets.items() if sheet.start is not None]
-    sheet = sheets[choose_part(used, part, "sheet")]
+    tables = [name for name in used if sheets[name].width > 1]  # one column is a page of notes
+    sheet = sheets[choose_part(tables if tables and part is None else used, part, "sheet")]
     check_count(sheet.height * sheet.width, "cells")
+
+    def written(cell: object) -> str:
+        text = as_text(cell)
+        return text.replace(".", decimal) if decimal and isinstance(cell, float) else text
+
     rows = sheet.to_python()
     columns = [
-        pa.chunked_array([[as_text(cell) for cell in column]], pa.string())
+        pa.chunked_array([[written(cell) for cell in column]], pa.string())
         for column in zip(*rows, strict=True)
     ]
     return Table(columns, np.arange(len(rows)) + (sheet.start or (0, 0))[0] + 1)
@@ -105,7 +112,8 @@ def from_frame(frame: pd.DataFrame, with_index: bool) -> Table:
         raise InputError("The table has no rows, or no columns.")
     if with_index:
         levels = frame.index.to_frame()
-        header[:0] = ["" if name is None else as_text(name) for name in frame.index.names]
+        # A blank heading marks row labels, unless the index's name says more.
+        header[:0] = [str(name) if role_of(str(name)) else "" for name in frame.index.names]
         columns[:0] = [_column(series) for _, series in levels.items()]
     return Table(columns, np.arange(1, len(frame) + 1), header)
 

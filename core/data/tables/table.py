@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from ...arrays import Floats, Indices, Shape
 from ...errors import InputError
-from .cells import Cells, Column, may_be_thousands, parse_cells
-from .refusals import AmbiguousInput, listed, quoted
+from .cells import Cells, Column, ask_decimal, may_be_thousands, parse_cells
+from .refusals import listed, quoted
 
 SAMPLE_ROWS = 1000  # what a column holds is judged from this many rows
 
@@ -26,6 +26,7 @@ class Table:
     header: list[str] | None = None
     unit: str = "Row"  # what `lines` counts
     decimal: str | None = None
+    has_totals: bool = False  # whether a last row of totals was left out
     sparse_shape: Shape | None = None  # set when the rows are a matrix's (row, column, value)
 
     @cached_property
@@ -46,7 +47,8 @@ class Table:
 
     @cached_property
     def sample(self) -> Cells:
-        return parse_cells([column[:SAMPLE_ROWS] for column in self.columns], self.decimal)
+        """The first rows, to judge what columns hold. Here 1,234 is a number, whichever it is."""
+        return parse_cells([column[:SAMPLE_ROWS] for column in self.columns], self.decimal or ".")
 
     def find(self, wanted: str | int) -> int:
         """The column with this name, in any letter case, or else at this position from 1."""
@@ -85,8 +87,7 @@ class Table:
         cell = str(self.columns[column][row].as_py())
         found = f"{self.place(row, column)}: {quoted(cell)}"
         if may_be_thousands(cell):
-            advice = "Set decimal to ',' or '.' to say which is the decimal mark."
-            return AmbiguousInput(f"{found} can be read in two ways. {advice}", "decimal", ",.")
+            return ask_decimal(found)
         may_be_header = row == 0 and self.header is None
         advice = " If this row names the columns, set header." if may_be_header else ""
         return InputError(f"{found} is not a finite number.{advice}")

@@ -1,0 +1,90 @@
+"""Trims what surrounds a table in a sheet of text cells: blanks, a title, a row of totals."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ...arrays import Flags
+from ...errors import InputError
+from .cells import Column, decimal_mark
+from .names import role_of
+from .table import SAMPLE_ROWS, Table
+
+PADDING = " \t\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
+MAX_TITLE_ROWS = 30
+
+
+def trim_margins(sheet: Table, decimal: str | None) -> Table:
+    sheet = _without_blanks(sheet)
+    decimal = decimal or decimal_mark([column[:SAMPLE_ROWS] for column in sheet.columns])
+    sheet = replace(sheet, decimal=decimal)
+    if title_rows := _count_title_rows(sheet):
+        sheet = _without_blanks(take_rows(sheet, slice(title_rows, None)))
+    if _ends_with_totals(sheet):
+        sheet = replace(take_rows(sheet, slice(-1)), has_totals=True)
+    return sheet
+
+
+def is_filled(column: Column) -> Flags:
+    return np.asarray(pc.not_equal(column, "").fill_null(False))
+
+
+def take_rows(table: Table, rows: slice) -> Table:
+    columns = [column[rows] for column in table.columns]
+    return replace(table, columns=columns, lines=table.lines[rows])
+
+
+def _without_blanks(sheet: Table) -> Table:
+    """Drops spaces around cells, empty rows, and empty columns on the right."""
+    columns = [pc.utf8_trim(column, PADDING) for column in sheet.columns]
+    while columns and not is_filled(columns[-1]).any():
+        columns.pop()
+    if not columns:
+        raise InputError("The file is empty.")
+    used = np.zeros(len(sheet.lines), bool)
+    for column in columns:
+        used |= is_filled(column)
+    if not used.all():
+        columns = [column.filter(used) for column in columns]
+    return replace(sheet, columns=columns, lines=sheet.lines[used])
+
+
+def _count_title_rows(sheet: Table) -> int:
+    """Rows of words that do not span the table: any above a clear header, else lone cells."""
+    filled = np.column_stack([is_filled(column[:SAMPLE_ROWS]) for column in sheet.columns])
+    in_use = filled.any(axis=0)
+    filled, is_text = filled[:, in_use], sheet.sample.is_text[:, in_use]
+    if filled.shape[1] == 1:
+        return 0
+    for row in range(min(MAX_TITLE_ROWS, len(filled) - 1)):
+        if filled[row, 1:].all():
+            # A row of text is a header only when it stands over numbers.
+            over_numbers = sheet.sample.is_number[row + 1 :, in_use].any(axis=0)
+            if is_text[row, 1:].all() and over_numbers.any() and not _names_roles(sheet, row):
+                return row
+            break
+        if not is_text[row, filled[row].argmax()]:
+            break
+    is_lone_text = (filled.sum(axis=1) == 1) & is_text.any(axis=1)
+    return int(is_lone_text.argmin())
+
+
+def _names_roles(sheet: Table, row_count: int) -> bool:
+    """Whether one of the first rows is already a header, by the usual names in it."""
+    rows = zip(*(column[:row_count].to_pylist() for column in sheet.columns), strict=True)
+    return any({"item", "rating"} <= {role_of(cell or "") for cell in row} for row in rows)
+
+
+def _ends_with_totals(sheet: Table) -> bool:
+    """A last row called Total or Average, whose numbers bear that out."""
+    label = next(cell for column in sheet.columns if (cell := column[-1].as_py()))
+    if role_of(label) != "summary" or len(sheet.lines) < 3:
+        return False
+    numbers = sheet.cells(range(len(sheet.columns))).numbers
+    last, agrees = numbers[-1], np.zeros(len(sheet.columns), bool)
+    for above in (numbers[:-1], numbers[1:-1]):  # the first row may be a header of numbers
+        sums, counts = np.nansum(above, axis=0), np.isfinite(above).sum(axis=0)
+        agrees |= np.isclose(last, sums, rtol=0.01)
+        agrees |= np.isclose(last * counts, sums, rtol=0.02)  # a mean is often rounded
+    return bool(2 * (agrees & np.isfinite(last)).sum() > np.isfinite(last).sum())

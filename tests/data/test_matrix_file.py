@@ -1,0 +1,125 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from core.data.matrix_file import read_columns, read_matrix
+from core.data.tables.refusals import AmbiguousInput
+from core.errors import InputError
+
+MATRIX = np.array([[1.5, np.nan, -3], [np.nan, 1250, 6], [7, 0.125, 9]])
+LABELLED = pd.DataFrame(MATRIX, ["p", "q", "r"], ["a", "b", "c"])
+
+
+def file(text):
+    return io.BytesIO(text.encode())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,,-3\n,1250,6\n7,0.125,9\n",
+        "1,5;;-3\n?;1 250;6\n7;0,125;9\n",
+        "1,5;;-3\n?;1.250,0;6\n7;0,125;9\n",
+        '1.5,NA,\N{MINUS SIGN}3\nNA,"1,250",6\n7,.125,+9',
+        "# saved by NumPy\n1.5e0 nan -3e0\nnan 1.25e3 6\n7 1.25e-1 9\n",
+        "Readings\n\n1.5\t\t-3\n\t1250\t6\n7\t0.125\t9\n",
+        "%%MatrixMarket matrix coordinate real general\n3 3 7\n"
+        "1 1 1.5\n1 3 -3\n2 2 1250\n2 3 6\n3 1 7\n3 2 0.125\n3 3 9\n",
+    ],
+)
+def test_a_bare_matrix_has_no_labels(text):
+    pd.testing.assert_frame_equal(read_matrix(file(text)), pd.DataFrame(MATRIX))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        LABELLED.to_csv,
+        LABELLED.to_excel,
+        LABELLED.to_parquet,
+        lambda out: LABELLED.to_csv(out, sep=" ", na_rep="NA", index_label=False),
+        lambda out: pd.concat([LABELLED, LABELLED.sum().to_frame("Total").T]).to_csv(out),
+    ],
+)
+def test_labels_are_kept(write):
+    out = io.BytesIO()
+    write(out)
+    pd.testing.assert_frame_equal(read_matrix(out), LABELLED)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "columns"),
+    [
+        (",0,1\n0,5,6\n1,7,8\n", ["0", "1"], ["0", "1"]),
+        (",2019,2020\np,5,6\nq,7,8\n", ["p", "q"], ["2019", "2020"]),
+        ("id,a,a\n01,5,6\n02,7,8\n", ["01", "02"], ["a", "a (column 3)"]),
+        ("p,5,6\nTotal,7,8\n", ["p", "Total"], [0, 1]),
+        ("x,a,b\np,5,6\nMean,7,8\n", ["p", "Mean"], ["a", "b"]),
+        ("a,b,\n5,6,\n7,8,\n", [0, 1], ["a", "b"]),
+    ],
+)
+def test_labels_are_told_from_data(text, rows, columns):
+    frame = read_matrix(file(text))
+    assert (list(frame.index), list(frame.columns)) == (rows, columns)
+    assert_array_equal(frame, [[5, 6], [7, 8]])
+
+
+def test_options_settle_what_the_file_cannot():
+    years = "land,2019,2020\np,5,6\nq,7,8\n"
+    with pytest.raises(AmbiguousInput, match="Set header"):
+        read_matrix(file(years))
+    assert read_matrix(file(years), header=True).shape == (2, 2)
+    assert read_matrix(file(years), header=False).shape == (3, 2)
+    months = read_matrix(file("month,a\n202401,5\n202402,6\n"), row_labels=True)
+    assert months["a"].to_dict() == {"202401": 5, "202402": 6}
+
+
+@pytest.mark.parametrize("reader", [read_matrix, read_columns])
+@pytest.mark.parametrize(
+    ("text", "with_comma", "with_point"),
+    [("a;b\n1,234;2\n", 1.234, 1234), ("a;b\n1.234;2,5\n", 1234, 1.234)],
+)
+def test_a_mark_that_may_be_for_thousands_is_not_guessed(reader, text, with_comma, with_point):
+    with pytest.raises(AmbiguousInput, match="Set decimal"):
+        reader(file(text))
+    assert reader(file(text), decimal=",").iloc[0, 0] == with_comma
+    assert reader(file(text), decimal=".").iloc[0, 0] == with_point
+
+
+def test_a_workbook_keeps_its_numbers_and_names_its_sheets():
+    out = io.BytesIO()
+    with pd.ExcelWriter(out) as book:
+        pd.DataFrame(["Notes"]).to_excel(book, sheet_name="About", index=False)
+        LABELLED.to_excel(book, sheet_name="Old")
+        pd.DataFrame({"a": [1.234], "b": ["2,5"]}).to_excel(book, sheet_name="New", index=False)
+    with pytest.raises(AmbiguousInput, match="one of 'Old', 'New'"):
+        read_matrix(out)
+    assert_array_equal(read_matrix(out, part="New", decimal=","), [[1.234, 2.5]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n1,2\n\n3,x\n5,6\n", "Line 4, column 'b': 'x'"),
+        ("a,b\n1,2\nx,4\n5,6\n", "Line 3, column 'a': 'x'"),
+        ("1,x,3\n4,5,6\n", "Line 1, column 2: 'x'"),
+        ("1,2\n3,4,5\n6,7\n", "Line 2 has 3 cells where 2"),
+        ("a,b\nNA,NA\n", "no numbers"),
+        ("%%MatrixMarket matrix coordinate real general\n99999 99999 1\n1 1 1\n", "limit"),
+    ],
+)
+def test_a_bad_matrix_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read_matrix(file(text))
+
+
+def test_columns_are_numbers_or_text():
+    frame = read_columns(file("town;rain;wind\nNA;1,5;3\nGraz;;calm\nBern;2;4\n"))
+    assert frame["town"].tolist() == ["NA", "Graz", "Bern"]
+    assert_array_equal(frame["rain"], [1.5, np.nan, 2])
+    assert frame["wind"].tolist() == ["3", "calm", "4"]
+    reason = "Line 3, column 'wind': 'calm' is not a finite number."
+    assert frame.attrs["not_numbers"] == {"wind": reason}
