@@ -1,1 +1,26 @@
-"""Everything that computes."""
+"""Low-Rank Lab's core: everything that computes. The names here are the public ones."""
+
+from .api.matrices import Result, complete, start
+from .api.pictures import restore
+from .api.ratings import fit_ratings
+from .data.picture_file import read_image
+from .data.ratings import Ratings
+from .data.ratings_file import read_ratings
+from .errors import InputError
+from .linalg.lowrank import LowRank
+from .solvers.base import Solver, Step
+
+__all__ = [
+    "InputError",
+    "LowRank",
+    "Ratings",
+    "Result",
+    "Solver",
+    "Step",
+    "complete",
+    "fit_ratings",
+    "read_image",
+    "read_ratings",
+    "restore",
+    "start",
+]

@@ -1,0 +1,49 @@
+"""From a solver's name and loose options to a run."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..errors import InputError
+from ..options import declared, find
+from ..problems.problem import Problem
+from ..run import Limits, Run
+from ..solvers import SOLVERS, AdaptiveALS
+from ..solvers.base import FixedRankSolver, Solver
+
+SolverChoice = str | Solver | type[Solver]
+
+
+def launch(
+    problem: Problem,
+    rank: int | None,
+    solver: SolverChoice,
+    seed: int,
+    options: Mapping[str, Any],
+    auto: type[Solver] = AdaptiveALS,
+    **watching: Any,
+) -> Run:
+    """A run that has not started. `options` may hold its limits as well as the solver's own."""
+    given = {name: value for name, value in options.items() if value is not None}
+    limits = Limits(**{name: given.pop(name) for name in declared(Limits) if name in given})
+    if rank is not None:
+        given["rank"] = rank
+    if isinstance(solver, Solver):
+        chosen = type(solver).from_options(vars(solver) | given)
+    else:
+        kind = solver_kind(solver, auto)
+        if issubclass(kind, FixedRankSolver) and rank is None:
+            chosen = kind.from_options(given | {"rank": 1})  # check the options before the search
+            found = Run(problem, AdaptiveALS(), seed=seed, limits=Limits(tol=1e-4)).finish()
+            chosen = replace(chosen, rank=max(found.estimate.rank, 1))
+        else:
+            chosen = kind.from_options(given)
+    return Run(problem, chosen, seed=seed, limits=limits, **watching)
+
+
+def solver_kind(solver: str | type[Solver], auto: type[Solver] = AdaptiveALS) -> type[Solver]:
+    if isinstance(solver, str):
+        return auto if solver == "auto" else find(solver, SOLVERS, "solver")
+    if isinstance(solver, type) and issubclass(solver, Solver):
+        return solver
+    raise InputError("The solver must be a name, or a subclass or instance of Solver.")

@@ -1,0 +1,107 @@
+"""Completing a matrix."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ..arrays import Flags, Floats, Indices
+from ..errors import InputError
+from ..linalg.lowrank import LowRank
+from ..linalg.threads import solving
+from ..problems.gaps import Gaps
+from ..problems.problem import Problem, check_inside
+from ..scoring import AgainstTruth, structure, together
+from .inputs import as_matrix, as_numbers
+from .launch import SolverChoice, launch
+from .result import Outcome
+
+
+class Result(Outcome):
+    """A completed matrix. Rows and columns go by position, from 0."""
+
+    def predict(self, rows: ArrayLike, cols: ArrayLike) -> Floats:
+        row_index, col_index = self._positions(rows, cols)
+        values = self.run.estimate.predict(row_index.ravel(), col_index.ravel())
+        return values.reshape(row_index.shape)
+
+    def to_array(self) -> Floats:
+        """The low-rank estimate of every entry, the observed ones included."""
+        return self.run.estimate.to_array()
+
+    def undetermined(self, rows: ArrayLike, cols: ArrayLike) -> Flags:
+        """True where too few samples bear on an entry for any method to know it."""
+        return self._gaps().undetermined(*self._positions(rows, cols))
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the samples cannot determine, in sentences."""
+        return self._gaps().sentences
+
+    def _gaps(self) -> Gaps:
+        return Gaps.of(self.run.problem, self.run.solver.rank or self.rank)
+
+    def _positions(self, rows: ArrayLike, cols: ArrayLike) -> tuple[Indices, Indices]:
+        try:
+            row_index, col_index = np.broadcast_arrays(rows, cols)
+        except ValueError:
+            raise InputError("There must be as many row numbers as column numbers.") from None
+        check_inside(row_index, col_index, self.run.problem.shape)
+        return row_index.astype(np.int32, copy=False), col_index.astype(np.int32, copy=False)
+
+
+def complete(
+    data: Any,
+    rank: int | None = None,
+    solver: SolverChoice = "auto",
+    *,
+    seed: int = 0,
+    max_iter: int | None = None,
+    tol: float | None = None,
+    **options: Any,
+) -> Result:
+    """Fill in a matrix of low rank.
+
+    `data` is an array or DataFrame with NaN for missing entries, or a SciPy sparse matrix whose
+    stored entries are the observations. Without `rank`, it is found from the data.
+    """
+    with solving():
+        return start(data, rank, solver, seed=seed, max_iter=max_iter, tol=tol, **options).go_on()
+
+
+def start(
+    data: Any,
+    rank: int | None = None,
+    solver: SolverChoice = "auto",
+    *,
+    seed: int = 0,
+    truth: ArrayLike | LowRank | None = None,
+    **options: Any,
+) -> Result:
+    """As `complete`, but take no step yet: iterate over the result to take them.
+
+    Given `truth`, the history also records the errors, incoherence and singular values.
+    """
+    problem, scorer = _problem(data), None
+    if truth is not None:
+        known = truth if isinstance(truth, LowRank) else as_matrix(truth, "The truth")
+        if known.shape != problem.shape:
+            raise InputError(f"The truth has shape {known.shape}, but the data {problem.shape}.")
+        scorer = together(AgainstTruth(problem, known), structure)
+    return Result(launch(problem, rank, solver, seed, options, scorer=scorer))
+
+
+def _problem(data: Any) -> Problem:
+    if isinstance(data, Problem):
+        return data
+    if not sparse.issparse(data):
+        return Problem.from_array(as_matrix(data, "The data"))
+    if data.ndim != 2:
+        raise InputError(f"The data must have 2 dimensions, not {data.ndim}.")
+    stored = data.tocoo(copy=False)
+    rows, cols, values = stored.row, stored.col, as_numbers(stored.data, "The data")
+    if np.isnan(values.min(initial=0)):
+        known = ~np.isnan(values)
+        rows, cols, values = rows[known], cols[known], values[known]
+    return Problem.from_entries(rows, cols, values, stored.shape)

@@ -1,0 +1,51 @@
+"""What every fitting function reports."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Self
+
+from ..run import Run, Status
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Outcome:
+    """A view of a run, which follows it if it goes on."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    @property
+    def solver(self) -> str:
+        return self.run.solver.name
+
+    @property
+    def rank(self) -> int:
+        return self.run.estimate.rank
+
+    @property
+    def status(self) -> Status:
+        return self.run.status
+
+    @property
+    def message(self) -> str:
+        return self.run.message
+
+    @property
+    def history(self) -> "pd.DataFrame":
+        """A row for each iteration."""
+        import pandas as pd
+
+        return pd.DataFrame(self.run.records.after(0))
+
+    def __iter__(self) -> Iterator[Self]:
+        """Take the remaining iterations one at a time."""
+        return (self for _ in self.run)
+
+    def go_on(self) -> Self:
+        """Run to the end; after a limit, for as long again."""
+        self.run.go_on().finish()
+        return self
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.solver}, rank {self.rank}. {self.message}>"

@@ -1,0 +1,1 @@
+"""Low-rank matrices, sparse matrices, the truncated SVD and the compiled kernels."""

@@ -1,0 +1,83 @@
+"""Sparse matrices whose entries may repeat, as they do in sampling with replacement."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Floats, Indices, Shape
+from . import sparse_kernels
+from .lanes import LANES, blank, padded
+from .threads import spread
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """Where the entries are, in row-major order."""
+
+    cols: Indices
+    offsets: Indices  # offsets[i] entries lie in the rows before i
+    col_offsets: Indices  # the same for columns
+
+    @property
+    def shape(self) -> Shape:
+        return len(self.offsets) - 1, len(self.col_offsets) - 1
+
+    @cached_property
+    def rows(self) -> Indices:
+        return np.repeat(np.arange(self.shape[0], dtype=np.int32), np.diff(self.offsets))
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse:
+    """Values on a pattern. In products, repeated entries add up."""
+
+    pattern: Pattern
+    values: Floats
+
+    @classmethod
+    def from_entries(cls, rows: Indices, cols: Indices, values: Floats, shape: Shape) -> Self:
+        """From entries in any order, which the caller has checked to lie inside `shape`."""
+        # One array type each, or Numba would compile the kernels again for the next.
+        rows, cols = (np.require(index, np.int32, ["C", "W"]) for index in (rows, cols))
+        values = np.require(values, np.float64, ["C", "W"])
+        offsets, col_offsets = (np.zeros(side + 1, np.int64) for side in shape)
+        in_order = sparse_kernels.count_entries(rows, cols, offsets[1:], col_offsets[1:])
+        offsets, col_offsets = offsets.cumsum(), col_offsets.cumsum()
+        if in_order:
+            return cls(Pattern(cols, offsets, col_offsets), values)
+        rows, values = _sort(cols, col_offsets, rows, values)
+        return cls(Pattern(rows, col_offsets, offsets), values).transposed()
+
+    @property
+    def shape(self) -> Shape:
+        return self.pattern.shape
+
+    def transposed(self) -> Self:
+        pattern = self.pattern
+        rows, values = _sort(pattern.cols, pattern.col_offsets, pattern.rows, self.values)
+        flipped = Pattern(rows, pattern.col_offsets, pattern.offsets)
+        return replace(self, pattern=flipped, values=values)
+
+    def times(self, block: Floats) -> Floats:
+        return self._product(sparse_kernels.multiply, self.pattern.offsets, block)
+
+    def transposed_times(self, block: Floats) -> Floats:
+        return self._product(sparse_kernels.multiply_transposed, self.pattern.col_offsets, block)
+
+    def _product(self, kernel: Callable[..., None], out_offsets: Indices, block: Floats) -> Floats:
+        width = block.shape[1]
+        out = blank(len(out_offsets) - 1, width)
+        arguments = self.pattern.offsets, self.pattern.cols, self.values, padded(block), out
+        spread(kernel, out_offsets, -(-width // LANES), *arguments)
+        return out[:, :width]
+
+
+def _sort(
+    keys: Indices, offsets: Indices, others: Indices, values: Floats
+) -> tuple[Indices, Floats]:
+    result = np.empty_like(others), np.empty_like(values)
+    spread(sparse_kernels.sort_by_key, offsets, 2, keys, others, values, offsets.copy(), *result)
+    return result

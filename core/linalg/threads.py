@@ -1,0 +1,92 @@
+"""Spreading a kernel over threads. Results never depend on how the work is split."""
+
+import os
+import threading
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from ..arrays import Indices
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORK_PER_THREAD = 50_000  # vector operations; less is done before a thread has woken up
+
+_threads = ContextVar("threads", default=CORES)
+_pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while anyone is solving. The limit is process-wide."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._users == 0:
+                self._limit = _controller().limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if self._users == 0:
+                self._limit.restore_original_limits()
+
+
+@cache
+def _controller() -> Any:
+    import scipy.linalg  # noqa: F401  (SciPy brings a BLAS of its own, which must be loaded first)
+
+    return ThreadpoolController()
+
+
+_serial_blas = _SerialBlas()
+
+
+@contextmanager
+def solving(threads: int | None = None) -> Iterator[None]:
+    """Within this block kernels use `threads` threads (default: as before) and BLAS uses one."""
+    token = _threads.set(threads or _threads.get())
+    try:
+        with _serial_blas:
+            yield
+    finally:
+        _threads.reset(token)
+
+
+def spread(
+    task: Callable[..., None], offsets: Indices | range, cost: int, *arguments: object
+) -> None:
+    """Call `task(*arguments, start, stop)` on ranges of rows that together cover them all.
+
+    `offsets[i]` counts the entries before row i, so that ranges get equal numbers of entries,
+    and `cost` is roughly the number of vector operations that one entry takes.
+    """
+    rows, entries = len(offsets) - 1, int(offsets[-1])
+    count = min(_threads.get(), entries * cost // WORK_PER_THREAD)
+    if count <= 1:
+        task(*arguments, 0, rows)
+        return
+    cuts = [bisect_left(offsets, entries * part // count) for part in range(1, count)]
+    ranges = iter(list(pairwise([0, *cuts, rows])))
+
+    def drain() -> None:
+        for start, stop in ranges:
+            task(*arguments, start, stop)
+
+    helpers = []
+    with suppress(RuntimeError):  # the pool takes no work once Python is exiting
+        helpers = [_pool.submit(drain) for _ in range(count - 1)]
+    drain()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()

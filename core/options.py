@@ -1,0 +1,127 @@
+"""Options, declared once on a dataclass field as `Annotated[float, Option(...)]`.
+
+Validation, widgets, command flags and the reference table are all read off that declaration.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import MISSING, dataclass, fields
+from functools import cache
+from numbers import Real
+from types import NoneType, UnionType
+from typing import (
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
+
+from .errors import InputError
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    positive: bool = False  # for numbers that may come as near to 0 as they like
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A field with its option. It may take a number, one of some words, or None for automatic."""
+
+    name: str
+    option: Option
+    default: Any
+    number: type | None
+    words: tuple[str, ...]
+    optional: bool
+
+    @property
+    def allowed(self) -> str:
+        """What the field takes, in words."""
+        low, high = self.option.low, self.option.high
+        if self.number is bool:
+            return "true or false"
+        number = "a whole number" if self.number is int else "a number"
+        if self.option.positive:
+            number += " above 0" + (f" and at most {high:g}" if high < math.inf else "")
+        elif low > -math.inf:
+            number += f" from {low:g} " + (f"to {high:g}" if high < math.inf else "up")
+        return " or ".join([*self.words, *([number] if self.number else [])])
+
+    def check(self, value: Any) -> Any:
+        """The value in the field's own type. Text is read as a flag or a link would give it."""
+        if (value is None and self.optional) or (isinstance(value, str) and value in self.words):
+            return value
+        given = value
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = {"true": True, "false": False}.get(value.lower())
+                value = float(given) if value is None else value
+        if self.number is bool and value in (True, False):
+            return bool(value)
+        if self.number in (int, float) and isinstance(value, Real) and not isinstance(value, bool):
+            number, option = float(value), self.option
+            inside = math.isfinite(number) and option.low <= number <= option.high
+            whole = self.number is float or number.is_integer()
+            if inside and whole and (number > 0 or not option.positive):
+                return self.number(value)
+        raise InputError(f"{self.name} must be {self.allowed}, not {given}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Configurable:
+    """A solver, sampling scheme or noise model: a name and some checked options."""
+
+    name: ClassVar[str] = "custom"
+    label: ClassVar[str] = "Custom"
+
+    def __post_init__(self) -> None:
+        for field in declared(type(self)).values():
+            object.__setattr__(self, field.name, field.check(getattr(self, field.name)))
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        known = [field.name for field in fields(cls)]
+        for name in options.keys() - set(known):
+            offer = f"Its options are {', '.join(known)}." if known else "It has none."
+            raise InputError(f"{cls.name} has no option {name}. {offer}")
+        return cls(**options)
+
+
+@cache
+def declared(kind: type[Configurable]) -> dict[str, Declared]:
+    hints = get_type_hints(kind, include_extras=True)
+    result = {}
+    for field in fields(kind):
+        options = [x for x in getattr(hints[field.name], "__metadata__", ()) if type(x) is Option]
+        if not options:
+            continue
+        hint = get_args(hints[field.name])[0]
+        parts = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+        words = [word for part in parts if get_origin(part) is Literal for word in get_args(part)]
+        number = next((part for part in parts if part in (bool, int, float)), None)
+        default = None if field.default is MISSING else field.default
+        result[field.name] = Declared(
+            field.name, options[-1], default, number, tuple(words), NoneType in parts
+        )
+    return result
+
+
+Kind = TypeVar("Kind", bound=Configurable)
+
+
+def find(name: str, kinds: Iterable[type[Kind]], what: str) -> type[Kind]:
+    by_name = {kind.name: kind for kind in kinds}
+    if name not in by_name:
+        raise InputError(f"There is no {what} called {name}. Choose from {', '.join(by_name)}.")
+    return by_name[name]

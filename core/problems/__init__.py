@@ -1,0 +1,1 @@
+"""What a solver is given: operators, sampling schemes and noise."""

@@ -1,0 +1,113 @@
+"""Matrix completion's operator: each measurement is one entry."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Shape
+from ..linalg.lowrank import LowRank
+from ..linalg.maps import Dense, LinearMap
+from ..linalg.packed import pair_products, unpack
+from ..linalg.ridge import Fit, fit_rows, fit_shared
+from ..linalg.sparse import Pattern, Sparse
+from .operator import Operator, solve_semidefinite
+
+LARGEST_DIRECT_RANK = 16  # past this the k^2 x k^2 normal equations cost more than iterating
+
+
+class Entries(Operator):
+    """Some entries, in row-major order. One that was sampled twice counts twice."""
+
+    kind = "entries"
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.pattern = pattern
+        self.shape = pattern.shape
+        self.size = len(pattern.cols)
+
+    def forward(self, matrix: LowRank) -> Floats:
+        return matrix.predict(self.pattern.rows, self.pattern.cols)
+
+    def adjoint(self, values: Floats) -> LinearMap:
+        return Sparse(self.pattern, values)
+
+    def transposed(self, values: Floats) -> tuple["Entries", Floats]:
+        flipped = Sparse(self.pattern, values).transposed()
+        return type(self)(flipped.pattern), flipped.values
+
+    @cached_property
+    def repeats(self) -> Floats:
+        """For each measurement, how often its entry was sampled."""
+        rows, cols = self.pattern.rows, self.pattern.cols
+        starts = np.flatnonzero((np.diff(rows, prepend=-1) != 0) | (np.diff(cols, prepend=-1) != 0))
+        lengths = np.diff(starts, append=self.size)
+        return np.repeat(lengths.astype(float), lengths)
+
+    @cached_property
+    def safe_step(self) -> float:
+        return 1 / float(self.repeats.max())
+
+    @property
+    def gain(self) -> float:
+        return self.size / (self.shape[0] * self.shape[1])
+
+    @cached_property
+    def degrees(self) -> tuple[Floats, Floats]:
+        return np.diff(self.pattern.offsets) * 1.0, np.diff(self.pattern.col_offsets) * 1.0
+
+    @cached_property
+    def mask(self) -> LinearMap:
+        """The matrix that counts each entry's samples."""
+        return self.adjoint(np.ones(self.size))
+
+    def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
+        return fit_rows(Sparse(self.pattern, values), right, ridge)
+
+    def fit_core(self, values: Floats, u: Floats, v: Floats) -> Floats:
+        rank = u.shape[1]
+        if rank > LARGEST_DIRECT_RANK:
+            return super().fit_core(values, u, v)
+        # The normal matrix is the sum over rows of (u_i u_i^T) kron (sum_j v_j v_j^T).
+        sums = pair_products(u).T @ self.mask.times(pair_products(v))
+        normal = unpack(unpack(sums).transpose(1, 2, 0)).transpose(2, 0, 3, 1)
+        pull = u.T @ self.adjoint(values).times(v)
+        return solve_semidefinite(normal.reshape(rank**2, -1), pull.ravel()).reshape(rank, rank)
+
+    def atom_gram(self, u: Floats, v: Floats) -> Floats:
+        # A column at a time, so that memory grows with the rank and not with its square.
+        gram = np.zeros((u.shape[1], u.shape[1]))
+        for a in range(len(gram)):
+            sums = self.mask.times(v[:, a:] * v[:, [a]])
+            gram[a, a:] = gram[a:, a] = u[:, a] @ (u[:, a:] * sums)
+        return gram
+
+
+class AllEntries(Entries):
+    """Every entry exactly once, as in denoising. All rows then share one Gram matrix."""
+
+    def forward(self, matrix: LowRank) -> Floats:
+        return matrix.to_array().ravel()
+
+    def adjoint(self, values: Floats) -> LinearMap:
+        return Dense(values.reshape(self.shape))
+
+    def transposed(self, values: Floats) -> tuple["Entries", Floats]:
+        return AllEntries.of(self.shape[::-1]), values.reshape(self.shape).T.ravel()
+
+    @classmethod
+    def of(cls, shape: Shape) -> "AllEntries":
+        m, n = shape
+        cols = np.tile(np.arange(n, dtype=np.int32), m)
+        return cls(Pattern(cols, np.arange(m + 1) * n, np.arange(n + 1) * m))
+
+    def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
+        # Rows that are measured alike have the same ridge.
+        pull = self.adjoint(values).times(right)
+        return fit_shared(right.T @ right, pull, np.atleast_2d(ridge)[0])
+
+    def fit_core(self, values: Floats, u: Floats, v: Floats) -> Floats:
+        pull = u.T @ self.adjoint(values).times(v)
+        return solve_semidefinite(v.T @ v, solve_semidefinite(u.T @ u, pull).T).T
+
+    def atom_gram(self, u: Floats, v: Floats) -> Floats:
+        return (u.T @ u) * (v.T @ v)

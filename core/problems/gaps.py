@@ -1,0 +1,58 @@
+"""What the samples cannot determine, whatever the algorithm."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..arrays import Flags, Indices
+from .entries import Entries
+from .problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    thin_rows: Flags  # fewer distinct samples than the rank
+    thin_cols: Flags
+    row_parts: Indices  # rows and columns that no chain of samples links have different parts
+    col_parts: Indices
+    sentences: list[str]
+
+    @classmethod
+    def of(cls, problem: Problem, rank: int, nouns: tuple[str, str] = ("row", "column")) -> Self:
+        operator, (m, n) = problem.operator, problem.shape
+        thin = [np.zeros(m, bool), np.zeros(n, bool)]
+        parts = np.zeros(m + n, np.int32)
+        samples, sentences = operator.size, []
+        if isinstance(operator, Entries):
+            rows, cols, weights = operator.pattern.rows, operator.pattern.cols, 1 / operator.repeats
+            samples = round(weights.sum())
+            counts = [np.bincount(rows, weights, m).round(), np.bincount(cols, weights, n).round()]
+            thin = [count < max(rank, 1) for count in counts]
+            for count, noun in zip(counts, nouns, strict=True):
+                sentences += _count(count == 0, noun, "no samples")
+                sentences += _count(
+                    (count > 0) & (count < rank), noun, f"fewer than {rank} samples"
+                )
+            graph = coo_array((weights, (rows, m + cols)), shape=(m + n, m + n))
+            parts = connected_components(graph, directed=False)[1]
+            if (islands := len(np.unique(parts[:m][counts[0] > 0]))) > 1:
+                sentences.append(f"The samples fall into {islands:,} unconnected parts.")
+        if samples < (needed := problem.degrees_of_freedom(rank)):
+            sentences.append(
+                f"Rank {rank} has {needed:,} degrees of freedom, but there are only "
+                f"{samples:,} samples."
+            )
+        return cls(thin[0], thin[1], parts[:m], parts[m:], sentences)
+
+    def undetermined(self, rows: Indices, cols: Indices) -> Flags:
+        apart: Flags = self.row_parts[rows] != self.col_parts[cols]
+        return apart | self.thin_rows[rows] | self.thin_cols[cols]
+
+
+def _count(flags: Flags, noun: str, what: str) -> list[str]:
+    count = int(flags.sum())
+    subject = f"1 {noun} has" if count == 1 else f"{count:,} {noun}s have"
+    return [f"{subject} {what}."] if count else []

@@ -1,0 +1,111 @@
+"""Scorers: what a run records about each iterate, beyond what its solver knows."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats, Indices
+from .linalg.incoherence import entry_incoherence, leverage_coherence
+from .linalg.lowrank import LowRank
+from .problems.entries import Entries
+from .problems.problem import Problem
+from .run import Record, Scorer
+from .solvers.base import Estimate
+
+
+def rmse(errors: Floats) -> float:
+    return float(np.linalg.norm(errors)) / math.sqrt(errors.size) if errors.size else math.nan
+
+
+def together(*scorers: Scorer) -> Scorer:
+    return lambda estimate: {k: v for scorer in scorers for k, v in scorer(estimate).items()}
+
+
+def structure(estimate: Estimate) -> Record:
+    """The singular values, and both measures of incoherence for both factors."""
+    svd = estimate.svd()
+    # The directions of singular values that are zero but for rounding mean nothing.
+    real = svd.top(int(np.count_nonzero(svd.values > 1e-13 * svd.values.max(initial=0))))
+    return {
+        "incoherence_u": entry_incoherence(real.u),
+        "incoherence_v": entry_incoherence(real.v),
+        "leverage_u": leverage_coherence(real.u),
+        "leverage_v": leverage_coherence(real.v),
+        "singular_values": svd.values.tolist(),
+    }
+
+
+class AgainstTruth:
+    """The error over all entries and over the unobserved ones, and the best that a rank allows."""
+
+    def __init__(self, problem: Problem, truth: LowRank | Floats) -> None:
+        self.truth = truth
+        self._operator = problem.operator
+        self._size = problem.shape[0] * problem.shape[1]
+
+    def __call__(self, estimate: Estimate) -> Record:
+        total, observed = self._squared_errors(estimate)
+        tail = self._tails[min(estimate.rank, len(self._tails) - 1)]
+        record: Record = {
+            "truth_rmse": math.sqrt(total / self._size),
+            "relative_error": math.sqrt(total / (self._tails[0] or 1.0)),
+            "best_rmse": math.sqrt(tail / self._size),
+        }
+        if self._seen is not None and (unseen := self._size - len(self._seen[0])):
+            record["unobserved_rmse"] = math.sqrt(max(total - observed, 0.0) / unseen)
+        return record
+
+    @cached_property
+    def singular_values(self) -> Floats:
+        if isinstance(self.truth, LowRank):
+            return self.truth.svd().values
+        wide = self.truth if len(self.truth) < self.truth.shape[1] else self.truth.T
+        squares = np.linalg.eigvalsh(wide @ wide.T)[::-1]  # many times faster than an SVD
+        return np.sqrt(np.where(squares > 1e-13 * squares[0], squares, 0.0))
+
+    @cached_property
+    def _tails(self) -> Floats:
+        """At k, the squared error of the truth's best approximation of rank k."""
+        return np.append(np.cumsum(self.singular_values[::-1] ** 2)[::-1], 0.0)
+
+    @cached_property
+    def _seen(self) -> tuple[Indices, Indices, Indices] | None:
+        """The distinct observed entries: flat positions, rows and columns."""
+        if not isinstance(self._operator, Entries):
+            return None
+        rows, cols = self._operator.pattern.rows, self._operator.pattern.cols
+        positions = rows * np.int64(self._operator.shape[1]) + cols
+        first = np.diff(positions, prepend=-1) != 0
+        return positions[first], rows[first], cols[first]
+
+    @cached_property
+    def _dense_truth(self) -> Floats:
+        return self.truth.to_array() if isinstance(self.truth, LowRank) else self.truth
+
+    def _squared_errors(self, estimate: Estimate) -> tuple[float, float]:
+        """Summed over all entries, and over the observed ones."""
+        seen = self._seen if self._seen and len(self._seen[0]) < self._size else None
+        if isinstance(self.truth, LowRank) and isinstance(estimate, LowRank):
+            difference = estimate - self.truth
+            observed = difference.predict(*seen[1:]) if seen else np.zeros(0)
+            return difference.norm() ** 2, float(observed @ observed)
+        errors = estimate.to_array()
+        errors -= self._dense_truth
+        observed = errors.take(seen[0]) if seen else np.zeros(0)
+        return float(np.vdot(errors, errors)), float(observed @ observed)
+
+
+class AgainstHeldOut:
+    """The error on entries that the solver never saw."""
+
+    def __init__(
+        self, rows: Indices, cols: Indices, values: Floats, finish: Callable[[Floats], Floats]
+    ) -> None:
+        """`finish` turns the estimate's entries into predictions of `values`."""
+        self._rows, self._cols, self._values, self._finish = rows, cols, values, finish
+
+    def __call__(self, estimate: Estimate) -> Record:
+        predictions = self._finish(estimate.predict(self._rows, self._cols))
+        return {"held_out_rmse": rmse(predictions - self._values)}

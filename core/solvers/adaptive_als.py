@@ -1,0 +1,101 @@
+"""The default solver: alternating least squares that sets its own ridge and rank."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Annotated
+
+from numpy.random import Generator
+
+from ..linalg.lowrank import LowRank
+from ..options import Option
+from ..problems.problem import Problem
+from .adaptive_state import AdaptiveState
+from .base import LARGEST_RANK, Solver, Step
+
+FIRST_COLUMNS = 6
+COOLING = 0.7
+SETTLED = 0.01  # the fall in the noise variance, in one sweep, below which columns are judged
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdaptiveALS(Solver):
+    """ALS that learns the noise level, a ridge for each column and, if none is given, the rank.
+
+    Model:    b = A(L R^T) + noise of variance s^2, and column l of a factor is N(0, g_l).
+    Update:   ALS with the ridge s^2 / g_l, then new s^2 and g from the fit. As s^2 starts high
+              and falls with the residual, this anneals: strong columns are found first, which is
+              what recovers a matrix from barely more samples than it has degrees of freedom.
+    Caution:  once s^2 stops falling, the rest is noise. The ridge then also counts the other
+              factor's uncertainty, which lets columns that only fit noise fade away.
+    Rank:     columns are added from the residual while they raise the evidence.
+    Cost:     as ALS.
+    Paper:    none. It is variational Bayes with each row's variances worked out from its degree.
+    """
+
+    name = "adaptive-als"
+    label = "Adaptive ALS"
+    formula = (
+        r"L \leftarrow \arg\min_L \|\mathcal A(L R^\top) - b\|^2 + "
+        r"\sum_l \frac{\hat\sigma^2}{\hat\gamma_l} \|L_{\cdot l}\|^2,\quad "
+        r"\text{the same for } R,\quad \text{then new } \hat\sigma^2, \hat\gamma"
+    )
+
+    max_rank: Annotated[
+        int, Option("Largest rank", "How far to look when no rank is given.", 1, LARGEST_RANK)
+    ] = LARGEST_RANK
+
+    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+        state = AdaptiveState(problem)
+        stages = self._anneal(state, self.rank, rng) if self.rank else self._find_rank(state, rng)
+        for _ in stages:
+            yield _step(state, finished=False)
+        while True:
+            state.sweep(caution=1.0)
+            yield _step(state, finished=True)
+
+    def _anneal(self, state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]:
+        state.add_columns(rank, rng)
+        spare = state.problem.operator.size / state.problem.degrees_of_freedom(rank) - 1
+        if spare < 0:
+            return
+        # The scarcer the samples, the more slowly the noise may fall and yet reach zero.
+        patience = min(0.05, 0.005 * spare**2 + 1e-5)
+        while state.sweep(caution=0.0) > patience:
+            yield
+        if spare > 1:
+            return
+        # With so few samples a stall may be a trap rather than noise. Cool by force to find out.
+        state.add_columns(rank - state.rank, rng)
+        error, noise = math.inf, state.noise
+        for sweep in count():
+            state.noise = min(state.noise, max(noise * COOLING**sweep, state.least_noise))
+            state.sweep(caution=0.0)
+            yield
+            if COOLING**sweep < 0.01 and state.error > 0.998 * error:
+                break
+            error = state.error
+        state.noise = min(noise, state.error**2 / max(spare * state.problem.operator.size / 2, 1))
+
+    def _find_rank(self, state: AdaptiveState, rng: Generator) -> Iterator[None]:
+        largest = min(*state.problem.shape, self.max_rank)
+        found, extra = -1, FIRST_COLUMNS
+        while found < state.rank < largest:
+            found = state.rank
+            state.add_columns(min(extra, largest - found), rng)
+            for sweep in count(1):
+                fall = state.sweep(caution=1.0)
+                yield
+                if sweep >= 4 and abs(fall) < SETTLED:
+                    break
+            state.keep(state.evidence() > 0)
+            extra = max(FIRST_COLUMNS, state.rank) if state.rank == found + extra else 2
+
+
+def _step(state: AdaptiveState, *, finished: bool) -> Step:
+    sigma, relative = math.sqrt(state.noise), state.error / (state.problem.norm or 1.0)
+    level = "no noise" if relative < 1e-5 else f"noise of about {sigma:.3g}"
+    note = f"It chose rank {state.rank} and found {level}."
+    progress = None if finished else relative  # before the last stage, only an exact fit ends it
+    return Step(LowRank(*state.factors), state.error, progress, {"sigma": sigma}, note)

@@ -1,0 +1,101 @@
+"""One sweep of adaptive ALS, and the bookkeeping from which it sets its ridge."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ..arrays import Flags, Floats
+from ..linalg.lowrank import LowRank
+from ..problems.problem import Problem
+from .als import fit_left
+from .base import SMALLEST_NOISE, spectral_estimate
+
+
+class AdaptiveState:
+    """Both factors, each entry's variance, and the noise variance. Index 0 is left, 1 is right."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.factors = [np.zeros((side, 0)) for side in problem.shape]
+        self.variances = list(self.factors)
+        self.degrees = problem.operator.degrees
+        self.residual = problem.measurements
+        self.noise = problem.mean_square
+        self.least_noise = SMALLEST_NOISE * problem.mean_square
+        self.stretch = 1.0
+
+    @property
+    def error(self) -> float:
+        return float(np.linalg.norm(self.residual))
+
+    @property
+    def rank(self) -> int:
+        return int(self.factors[0].shape[1])
+
+    def add_columns(self, count: int, rng: Generator) -> None:
+        if not count:
+            return
+        new = spectral_estimate(self.problem, self.residual, count, rng)
+        self.factors = [
+            np.hstack([old, factor / np.sqrt(2)])
+            for old, factor in zip(self.factors, (new.left, new.right), strict=True)
+        ]
+        self.variances = [np.pad(old, ((0, 0), (0, count))) for old in self.variances]
+        self.stretch = 1.0
+
+    def keep(self, columns: Flags) -> None:
+        self.factors = [factor[:, columns] for factor in self.factors]
+        self.variances = [variance[:, columns] for variance in self.variances]
+        self.residual = self.problem.residual(LowRank(*self.factors))
+
+    def sweep(self, caution: float) -> float:
+        """Refit both factors and the noise; return the share by which the noise fell."""
+        problem, (m, n) = self.problem, self.problem.shape
+        balanced = LowRank(*self.factors).svd().matrix()
+        self.factors = [balanced.left, balanced.right]
+        strength = self._mean(0, balanced.left**2)
+        alive = strength > 1e-4 * self._mean(0, self.variances[0])
+        if not alive.all():
+            self.keep(alive)
+        parameters = 0.0
+        for side, view in enumerate((problem, problem.transposed)):
+            ridge, gram = self._ridge_and_gram(side, caution)
+            change = fit_left(view, self.factors[1 - side], ridge) - self.factors[side]
+            self.factors[side] = self.factors[side] + self.stretch * change
+            self.variances[side] = self.noise / (gram + ridge)
+            parameters += float(np.vdot(gram, self.variances[side])) / self.noise
+        # The share of the measurements that the fit uses up. Successive over-relaxation does
+        # best at this stretch when the two factors' measurements are in general position.
+        used = parameters * (1 - self.rank / (m + n)) / problem.operator.size
+        self.stretch = min(1.8, 1 / (1 - min(used, 1) / 2))
+        self.residual = problem.residual(LowRank(*self.factors))
+        noise = self.error**2 / problem.operator.size + used * self.noise
+        before, self.noise = self.noise, max(noise, self.least_noise)
+        return 1 - self.noise / before
+
+    def evidence(self) -> Floats:
+        """What each column adds to the evidence lower bound: its gain in fit, less its cost."""
+        squares = [factor**2 for factor in self.factors]
+        ridge, gram = self._ridge_and_gram(0, 1.0)
+        gain = ((gram + 2 * ridge) * squares[0]).sum(axis=0)
+        power = [self._mean(side, squares[side] + self.variances[side]) for side in (0, 1)]
+        blur = self.degrees[0].sum() * power[0] * power[1] - (gram * squares[0]).sum(axis=0)
+        cost = sum(np.log(self._prior(side) / self.variances[side]).sum(axis=0) for side in (0, 1))
+        evidence: Floats = ((gain - blur) / self.noise - cost) / 2
+        return evidence
+
+    def _ridge_and_gram(self, side: int, caution: float) -> tuple[Floats, Floats]:
+        """For each entry of a factor: its ridge, and the diagonal that its data should give."""
+        degrees, other = self.degrees[side][:, None], 1 - side
+        doubt = caution * self._mean(other, self.variances[other])
+        ridge = self.noise / self._prior(side) + degrees * doubt
+        return ridge, degrees * self._mean(other, self.factors[other] ** 2)
+
+    def _prior(self, side: int) -> Floats:
+        squares = self.factors[side] ** 2 + self.variances[side]
+        prior: Floats = np.ones(len(squares)) @ squares / len(squares)
+        return prior
+
+    def _mean(self, side: int, values: Floats) -> Floats:
+        """Each column's mean over the measurements, so that a busy row counts for more."""
+        mean: Floats = self.degrees[side] @ values / self.degrees[side].sum()
+        return mean

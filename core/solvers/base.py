@@ -1,0 +1,92 @@
+"""What a solver is: options, and one generator that yields fresh steps for ever."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar, Protocol
+
+from numpy.random import Generator
+
+from ..arrays import Floats, Indices, Shape
+from ..linalg.lowrank import LowRank, ThinSVD
+from ..linalg.svd import truncated_svd
+from ..options import Configurable, Option
+from ..problems.problem import Problem
+
+RANK = Option("Rank", "The rank of the estimate.", 1)
+Sigma = Annotated[
+    float | None, Option("Noise level σ", "The noise's standard deviation, if it is known.", 0)
+]
+LARGEST_RANK = 300
+SMALLEST_NOISE = 1e-12  # a variance, against the data's: keeps every normal equation solvable
+
+
+class Estimate(Protocol):
+    """What a solver has so far."""
+
+    @property
+    def shape(self) -> Shape: ...
+
+    @property
+    def rank(self) -> int: ...
+
+    @property
+    def nbytes(self) -> int: ...
+
+    def predict(self, rows: Indices, cols: Indices) -> Floats: ...
+
+    def to_array(self) -> Floats: ...
+
+    def svd(self) -> ThinSVD: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One iterate. Nothing in it may change once it is yielded, or replay would be spoilt."""
+
+    estimate: Estimate
+    residual: float | None = None  # ||b - A(X)||; the run works it out if the solver has not
+    progress: float | None = None  # converged when small; by default, judged from the residual
+    details: Mapping[str, float] = field(default_factory=dict)  # recorded in the history
+    note: str = ""  # a sentence on what the solver has chosen or met
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solver(Configurable):
+    """A method with its options. It has no limits, timing or scoring: those are the run's."""
+
+    handles: ClassVar[tuple[str, ...]] = ("entries", "measurements")  # kinds of operator
+    usual_iterations: ClassVar[int] = 2000
+    formula: ClassVar[str] = ""  # the update, in LaTeX
+
+    rank: Annotated[int | None, RANK] = None
+
+    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+        raise NotImplementedError
+
+    def largest_rank(self, problem: Problem) -> int:
+        return self.rank or min(*problem.shape, LARGEST_RANK)
+
+    def declines(self, problem: Problem) -> str | None:
+        """Why this solver cannot take the problem, if it cannot."""
+        m, n = problem.shape
+        if problem.operator.kind not in self.handles:
+            return f"{self.label} works on {' and '.join(self.handles)} only."
+        if self.rank and self.rank > min(m, n):
+            return f"A {m} x {n} matrix has rank at most {min(m, n)}, so {self.rank} is impossible."
+        if self.rank and self.rank > LARGEST_RANK:
+            return f"The rank can be at most {LARGEST_RANK}, not {self.rank}."
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedRankSolver(Solver):
+    """A solver that must be told the rank."""
+
+    rank: Annotated[int, RANK]
+
+
+def spectral_estimate(problem: Problem, values: Floats, rank: int, rng: Generator) -> LowRank:
+    """P_k(A*(values)) / p, roughly: the usual starting point, or what a residual still holds."""
+    operator = problem.operator
+    top = truncated_svd(operator.adjoint(values), rank, rng, tolerance=0.1).top(rank)
+    return ThinSVD(top.u, top.values / operator.gain, top.v).matrix()

@@ -1,0 +1,31 @@
+"""The step-size option that SVP and SVT share."""
+
+from typing import Annotated, Literal
+
+from ..options import Option
+from ..problems.operator import Operator
+
+StepRule = Annotated[
+    Literal["safeguarded", "paper"] | float,
+    Option(
+        "Step",
+        "safeguarded starts from the paper's step and halves it when the residual rises; "
+        "paper keeps it fixed, which diverges when samples are few; a number is the step itself.",
+        positive=True,
+    ),
+]
+
+
+class StepSize:
+    def __init__(self, rule: str | float, paper: float, operator: Operator) -> None:
+        """`paper` is the paper's step times the operator's gain."""
+        self.value = paper / operator.gain if isinstance(rule, str) else rule
+        self._guarded = rule == "safeguarded"
+        self._operator = operator
+
+    def backs_off(self, before: float, after: float) -> bool:
+        """Halve the step if the residual has risen, and say whether the step must be redone."""
+        if not self._guarded or after <= before or self.value <= self._operator.safe_step:
+            return False
+        self.value /= 2
+        return True
