@@ -1,17 +1,41 @@
-"""Restoring a picture."""
+"""Restoring a picture, tile by tile."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
+from ..data.picture_file import Picture
 from ..errors import InputError
 from ..linalg.threads import solving
 from ..options import declared
 from ..problems.picture import WHITE, PictureProblem
+from ..run import Status
+from ..solvers.base import Solver
+from ..solvers.patches import Patches
+from ..solvers.patches.diagnosis import Diagnosis, diagnose
 from .inputs import as_numbers
 from .launch import SolverChoice, launch, solver_kind
+from .tiles import DeepHoles, sample, tiles
+
+UNCHANGED = 1e-3  # grey levels: a smaller difference is a solver's rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """How a restoration stands. Only the last one has the picture."""
+
+    share: float  # of the work, from 0 to 1
+    tile: int  # the one being worked on, from 1
+    tiles: int
+    solver: str
+    sigma: float  # in grey levels, as given or estimated; 0 for a clean picture
+    specks: bool  # whether specks are being removed
+    picture: Picture | None = None
 
 
 def restore(
@@ -21,21 +45,106 @@ def restore(
     solver: SolverChoice = "auto",
     **options: Any,
 ) -> Floats:
-    """Denoise a picture and fill in its missing pixels."""
+    """Denoise a picture and fill in its missing pixels.
+
+    `image` is H x W or H x W x 3, with 0 for black and 1 for white. A pixel is unknown where
+    `missing` is true or `image` is NaN. `sigma` is the noise level in the same units: None
+    estimates it, and 0 leaves the known pixels as they are.
+    """
     values = as_numbers(image, "The picture")
-    if values.ndim < 2 or values.shape[2:] not in ((), (3,)):
+    if values.ndim < 2 or values.shape[2:] not in ((), (3,)) or not values.size:
         raise InputError(f"A picture has shape H x W or H x W x 3, not {values.shape}.")
-    unknown = np.zeros(values.shape[:2], bool) if missing is None else np.asarray(missing, bool)
-    if unknown.shape != values.shape[:2]:
-        raise InputError(f"The mask has shape {unknown.shape}, but the picture {values.shape[:2]}.")
-    rows, cols = np.nonzero(~unknown)
-    if sigma is not None and isinstance(solver, str) and "sigma" in declared(solver_kind(solver)):
-        options["sigma"] = WHITE * sigma
-    with solving():
-        problem = PictureProblem.from_pixels(rows, cols, WHITE * values[rows, cols], values.shape)
-        rank, seed = options.pop("rank", None), options.pop("seed", 0)
-        run = launch(problem, rank, solver, seed, {"tol": 1e-4} | options).finish()
-    result = np.clip(run.estimate.to_array().reshape(values.shape) / WHITE, 0, 1)
-    if sigma == 0 or (sigma is None and unknown.any()):
-        result[rows, cols] = values[rows, cols]
+    known = _known(missing, values.shape) & ~np.isnan(np.atleast_3d(values)).any(axis=2)
+    if known.any() and 2 < np.abs(values[known]).mean() < np.inf:
+        raise InputError("A picture runs from 0 for black to 1 for white; divide this one by 255.")
+    level = None if sigma is None else WHITE * _checked(sigma, 1, "the picture's units")
+    result = np.zeros(values.shape)
+    for _ in _restore_into(result, values, 1, known, level, solver, options):
+        pass
     return result
+
+
+def restoring(
+    picture: Picture,
+    missing: Flags | None = None,
+    sigma: float | None = None,
+    solver: SolverChoice = "auto",
+    **options: Any,
+) -> Iterator[Progress]:
+    """As `restore`, with `sigma` in grey levels, and reporting after each pass over a tile.
+
+    The first report comes before any pass. To cancel, stop iterating.
+    """
+    known = _known(missing, picture.tones.shape)
+    level = None if sigma is None else _checked(sigma, WHITE, "grey levels")
+    result, white = np.zeros_like(picture.tones), 2**picture.bits - 1
+    for progress in _restore_into(result, picture.tones, white, known, level, solver, options):
+        yield progress
+    yield replace(progress, share=1.0, picture=Picture(result, picture.alpha))
+
+
+def _restore_into(
+    result: np.ndarray, picture: np.ndarray, white: int, known: Flags,
+    sigma: float | None, solver: SolverChoice, options: dict[str, Any],
+) -> Iterator[Progress]:  # fmt: skip
+    result, picture, scale = np.atleast_3d(result), np.atleast_3d(picture), WHITE / white
+    if not known.any():
+        raise InputError("Every pixel is missing, so there is nothing to restore the picture from.")
+    kind = type(solver) if isinstance(solver, Solver) else solver_kind(solver, Patches)
+    rank, seed = options.pop("rank", None), options.pop("seed", 0)
+    options = {name: value for name, value in options.items() if value is not None}
+    settings = (vars(solver) if isinstance(solver, Solver) else {}) | options
+    sigma = settings.get("sigma") if sigma is None else sigma
+    found = _diagnose(picture, scale, known, sigma, settings)
+    # Every tile must be told the same. A whole-picture solver is better left to find its own
+    # level, since whatever its rank cannot hold is noise to it.
+    for_pictures = "pictures" in kind.handles
+    shared = vars(found) if for_pictures else {"sigma": sigma}
+    options = {"tol": 1e-4} | options | {k: v for k, v in shared.items() if k in declared(kind)}
+    keeps_known = not for_pictures and not found.sigma and (sigma == 0 or not known.all())
+    parts = tiles(known.shape)
+    holes = DeepHoles(picture, known) if len(parts) > 1 and not known.all() else None
+    specks = found.specks and for_pictures
+    progress = Progress(0.0, 1, len(parts), kind.name, found.sigma, specks)
+    for done, tile in enumerate(parts):
+        given, seen = tile.of(picture).astype(float), tile.of(known)
+        tones, usable = holes.pin(tile, given, seen) if holes else (given, seen)
+        with solving():
+            problem = PictureProblem.from_picture(scale * tones, usable)
+            run = launch(problem, rank, solver, seed, options, Patches)
+        while run.status is Status.RUNNING:
+            # Only the patch solver knows how many passes it will take.
+            within = 1 - (run.step.progress or 1) if kind is Patches else 0
+            yield replace(progress, share=(done + within) / len(parts), tile=done + 1)
+            run.advance()
+        new = run.estimate.to_array().reshape(given.shape) / scale
+        same = seen[..., None] & (keeps_known | (np.abs(new - given) * scale < UNCHANGED))
+        new = tile.faded_in(np.where(same, given, np.clip(new, 0, white)), tile.of(result))
+        tile.of(result)[:] = new if result.dtype.kind == "f" else np.rint(new)
+
+
+def _diagnose(
+    picture: np.ndarray, scale: float, known: Flags, sigma: float | None, settings: dict[str, Any]
+) -> Diagnosis:
+    given = Patches(sigma=sigma, clipped=settings.get("clipped"), specks=settings.get("specks"))
+    seen = sample(known)
+    if not seen.any():
+        return Diagnosis(given.sigma or 0.0, bool(given.clipped), bool(given.specks))
+    with solving():
+        tones, _ = PictureProblem.from_picture(scale * sample(picture), seen).pixels()
+        return diagnose(tones, seen, given.sigma, given.clipped, given.specks, not known.all())
+
+
+def _known(missing: ArrayLike | None, shape: tuple[int, ...]) -> Flags:
+    if missing is None:
+        return np.ones(shape[:2], bool)
+    mask = np.asarray(missing, bool)
+    if mask.shape not in (shape, shape[:2]):
+        raise InputError(f"The mask has shape {mask.shape}, but the picture {shape[:2]}.")
+    return np.asarray(~np.atleast_3d(mask).any(axis=2))
+
+
+def _checked(sigma: object, white: float, units: str) -> float:
+    if isinstance(sigma, bool) or not isinstance(sigma, Real) or not 0 <= float(sigma) <= white:
+        raise InputError(f"sigma must be a number from 0 to {white:g}, in {units}, not {sigma}.")
+    return float(sigma)

@@ -86,14 +86,14 @@ def picture_format(suffix: str) -> str:
     return kind
 
 
-def read_picture(source: Source) -> Picture:
+def read_picture(source: Source, most_pixels: int = MOST_PIXELS) -> Picture:
     import pillow_heif
 
     pillow_heif.register_heif_opener()
-    too_large = InputError(f"The picture has more than {MOST_PIXELS / 1e6:.0f} megapixels.")
+    too_large = InputError(f"The picture has more than {most_pixels / 1e6:.0f} megapixels.")
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as file:
-            if file.width * file.height > MOST_PIXELS:
+            if file.width * file.height > most_pixels:
                 raise too_large
             return _as_seen(ImageOps.exif_transpose(file))
     except InputError:

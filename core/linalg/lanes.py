@@ -3,6 +3,9 @@
 A factor's row has about ten numbers, too few for the compiler to vectorise a loop over it. So the
 kernels say it outright: `load` a vector, combine vectors with + - * /, `store` the result. This
 file only teaches Numba those words; nothing about low rank happens here.
+
+Pictures need less precision, so there is a second kind of vector: `SINGLE_LANES` float32 numbers.
+`load` and `repeat` give that kind when their array or number is float32.
 """
 
 import operator
@@ -14,13 +17,16 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
 
 from ..arrays import Floats
 
 LANES = 8 if binding.get_host_cpu_features().get("avx512f") else 4
 PADDING = 8  # rows that kernels load from are a multiple of this long
+SINGLE_LANES = 16  # a processor with shorter vectors takes them in pieces
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+Singles = NDArray[np.float32]
+
 _INDEX = ir.IntType(32)
 
 
@@ -30,6 +36,11 @@ def blank(rows: int, width: int) -> Floats:
     store = np.zeros(rows * width + PADDING)
     start = -store.ctypes.data % 64 // 8
     return store[start : start + rows * width].reshape(rows, width)
+
+
+def blank_singles(rows: int, width: int) -> Singles:
+    """The same in float32."""
+    return blank(rows, -(-width // 2)).view(np.float32)
 
 
 def padded(block: Floats) -> Floats:
@@ -43,8 +54,22 @@ class _LanesType(types.Type):  # type: ignore[misc]
     pass
 
 
-_lanes = _LanesType("lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_doubles, _singles = _LanesType("lanes"), _LanesType("single_lanes")
+_VECTORS = {
+    _doubles: ir.VectorType(ir.DoubleType(), LANES),
+    _singles: ir.VectorType(ir.FloatType(), SINGLE_LANES),
+}
+register_model(_LanesType)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTORS[kind])
+)
+
+
+def _lanes_of(number: Any) -> Any:
+    return _singles if number == types.float32 else _doubles
+
+
+def _number_in(vector: Any) -> Any:
+    return types.float32 if vector == _singles else types.float64
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -52,50 +77,63 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(array_type)(context, builder, arguments[0])
     index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
     pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
-    return builder.bitcast(pointer, _VECTOR.as_pointer())
+    return builder.bitcast(pointer, _VECTORS[_lanes_of(array_type.dtype)].as_pointer())
 
 
 def _llvm(builder: Any, name: str, result: Any, arguments: Any, **flags: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+    vector = arguments[-1].type
+    suffix = f"v{vector.count}{vector.element.intrinsic_name}"
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}")
     return builder.call(function, arguments, **flags)
 
 
 def _load(_: Any, array: Any, row: Any, column: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8)
+        return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return _lanes(array, row, column), emit
+    return _lanes_of(array.dtype)(array, row, column), emit
 
 
 def _store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=8)
+        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
 
     return types.void(array, row, column, vector), emit
 
 
 def _repeat(_: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], _INDEX(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+        vector = _VECTORS[kind]
+        first = builder.insert_element(vector(None), arguments[0], _INDEX(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, vector.count)(None))
 
-    return _lanes(types.float64), emit
+    kind = _lanes_of(number)
+    return kind(_number_in(kind)), emit
 
 
 def _total(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        terms = [ir.DoubleType()(-0.0), arguments[0]]
-        return _llvm(builder, "vector.reduce.fadd", ir.DoubleType(), terms, fastmath=["reassoc"])
+        number = _VECTORS[vector].element
+        terms = [number(-0.0), arguments[0]]
+        return _llvm(builder, "vector.reduce.fadd", number, terms, fastmath=["reassoc"])
 
-    return types.float64(vector), emit
+    return _number_in(vector)(vector), emit
 
 
 def _root(_: Any, vector: Any, floor: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _llvm(builder, "sqrt", _VECTOR, [_llvm(builder, "maxnum", _VECTOR, arguments)])
+        kind = _VECTORS[vector]
+        return _llvm(builder, "sqrt", kind, [_llvm(builder, "maxnum", kind, arguments)])
 
-    return _lanes(vector, floor), emit
+    return vector(vector, floor), emit
+
+
+def _if_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *arguments[:2]), *arguments[2:])
+
+    return then(left, right, then, otherwise), emit
 
 
 def _teach(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
@@ -104,13 +142,14 @@ def _teach(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
             # "contract" lets a product and a sum fuse into one instruction.
             return getattr(builder, instruction)(*arguments, flags=["contract"])
 
-        return _lanes(left, right), emit
+        return left(left, right), emit
 
     apply = intrinsic(define)
 
     def choose(left, right):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         # Numba wants this signature and the lambda's to match, annotations included.
-        return (lambda left, right: apply(left, right)) if left == right == _lanes else None
+        suits = left == right and left in _VECTORS
+        return (lambda left, right: apply(left, right)) if suits else None
 
     overload(symbol)(choose)
 
@@ -129,3 +168,4 @@ store = intrinsic(_store)  # store(array, row, column, vector): the reverse
 repeat = intrinsic(_repeat)  # repeat(number): the same number in every lane
 total = intrinsic(_total)  # total(vector): the sum of the lanes
 root = intrinsic(_root)  # root(vector, floor): sqrt(max(vector, floor)), lane by lane
+if_less = intrinsic(_if_less)  # if_less(a, b, x, y): x where a < b and y elsewhere

@@ -4,19 +4,30 @@ The colours thus share their left singular vectors, which is what handling them 
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Floats, Indices
+from ..arrays import Flags, Floats, Indices
+from ..linalg.lanes import Singles
+from .entries import AllEntries, Entries
 from .problem import Problem
 
 WHITE = 255.0  # picture problems are in grey levels
+WILDEST = 1e4  # beyond this a value is noise whatever its size, and float32 must hold its square
+
+Tone = TypeVar("Tone", bound=np.generic)
 
 
 @dataclass(frozen=True, eq=False)
 class PictureProblem(Problem):
     channels: int = 1
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return "entries", "pictures"
 
     @classmethod
     def from_pixels(
@@ -31,6 +42,40 @@ class PictureProblem(Problem):
         )
         return cls(plain.operator, plain.measurements, channels)
 
+    @classmethod
+    def from_picture(cls, picture: Floats, known: Flags) -> Self:
+        """From an H x W or H x W x 3 array, of which only the `known` pixels are read."""
+        if known.all():
+            plain = Problem.from_array(as_matrix(picture))
+            return cls(plain.operator, plain.measurements, picture.size // known.size)
+        rows, cols = np.nonzero(known)
+        return cls.from_pixels(rows, cols, picture[known], picture.shape)
 
-def as_matrix(picture: Floats) -> Floats:
+    def pixels(self) -> tuple[Singles, Flags]:
+        """The picture, H x W x C and 0 where unknown, and which pixels are known.
+
+        A pixel that was observed more than once gets its mean.
+        """
+        shape = self.shape[0], self.shape[1] // self.channels, self.channels
+        tones, known = np.clip(self.measurements, -WILDEST, WILDEST), np.ones(shape[:2], bool)
+        if not isinstance(self.operator, AllEntries):
+            size = self.shape[0] * self.shape[1]
+            counts = np.bincount(self._positions, minlength=size)
+            tones = np.bincount(self._positions, tones, size) / np.maximum(counts, 1)
+            known = counts.reshape(shape)[..., 0] > 0
+        return tones.reshape(shape).astype(np.float32), known
+
+    def distance(self, matrix: NDArray[np.floating[Any]]) -> float:
+        """||b - A(X)||, for an X that is held entry by entry."""
+        everything = isinstance(self.operator, AllEntries)
+        seen = matrix.ravel() if everything else matrix.take(self._positions)
+        return float(np.linalg.norm(self.measurements - seen))
+
+    @cached_property
+    def _positions(self) -> Indices:
+        assert isinstance(self.operator, Entries)
+        return self.operator.pattern.rows * np.int64(self.shape[1]) + self.operator.pattern.cols
+
+
+def as_matrix(picture: NDArray[Tone]) -> NDArray[Tone]:
     return picture.reshape(len(picture), -1)

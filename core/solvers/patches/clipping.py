@@ -1,0 +1,40 @@
+"""What clipping at black and white does to Gaussian noise, and how to undo its bias."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from ...arrays import Floats
+from ...problems.picture import WHITE
+
+Tones = NDArray[np.floating[Any]]
+
+
+def looks_clipped(tones: Tones) -> bool:
+    """Whether the tones reach black or white, and never pass them."""
+    low, high = tones.min(), tones.max()
+    return bool(low >= 0 and high <= WHITE and (low == 0 or high == WHITE))
+
+
+class ClippedNoise:
+    """The mean and variance of clip(tone + noise), tabulated for every true tone."""
+
+    def __init__(self, sigma: float) -> None:
+        self._tones = np.linspace(0, WHITE, 256)
+        low, high = -self._tones / sigma, (WHITE - self._tones) / sigma
+        below, above = ndtr(low), ndtr(-high)
+        at_low, at_high = np.exp(-(np.array([low, high]) ** 2) / 2) / np.sqrt(2 * np.pi)
+        shift = low * below + high * above + at_low - at_high
+        inside = 1 - below - above + low * at_low - high * at_high
+        self._means = self._tones + sigma * shift
+        self._shares = low**2 * below + high**2 * above + inside - shift**2
+
+    def true_tones(self, means: Tones) -> Floats:
+        """A denoiser finds the mean, which clipping has pushed towards grey: push it back."""
+        return np.asarray(np.interp(means, self._means, self._tones))
+
+    def variance_shares(self, means: Tones) -> Floats:
+        """How much of the noise's variance is left where the clipped tones have these means."""
+        return np.asarray(np.interp(means, self._means, self._shares))

@@ -1,0 +1,52 @@
+"""What is wrong with a picture: how much noise, whether it was clipped, whether it has specks."""
+
+from dataclasses import dataclass
+
+from ...arrays import Flags
+from ...linalg.lanes import Singles
+from .clipping import looks_clipped
+from .noise_level import estimate_sigma
+from .specks import find_specks, has_specks
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    sigma: float
+    clipped: bool
+    specks: bool
+
+
+def diagnose(
+    picture: Singles,
+    known: Flags,
+    sigma: float | None = None,
+    clipped: bool | None = None,
+    specks: bool | None = None,
+    holes: bool = False,
+) -> Diagnosis:
+    """Work out whatever is None. `holes` says that `picture` is a sample of one with holes."""
+    if clipped is None:
+        clipped = looks_clipped(picture[known])
+    level = estimate_sigma(picture, known, clipped, holes) if sigma is None else sigma
+    if specks is None:
+        # Dense specks pass for strong noise, so look for them as if there were little, too.
+        specks = has_specks(picture, known, level) or (
+            sigma is None and _specks_explain_the_noise(picture, known, level)
+        )
+    if specks and sigma is None:
+        level = _level_between_specks(picture, known, level)
+    return Diagnosis(level, clipped, specks)
+
+
+def _level_between_specks(picture: Singles, known: Flags, level: float) -> float:
+    for guess in (min(level, 10.0), None):
+        rest = known & ~find_specks(picture, known, level if guess is None else guess)
+        level = estimate_sigma(picture, rest, looks_clipped(picture[rest]))
+    return level
+
+
+def _specks_explain_the_noise(picture: Singles, known: Flags, level: float) -> bool:
+    if level < 10:
+        return False
+    rest = known & ~find_specks(picture, known, 5.0)
+    return estimate_sigma(picture, rest, looks_clipped(picture[rest])) < 0.5 * level

@@ -1,0 +1,77 @@
+"""One pass over a picture: choose key patches, find their groups, shrink the groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import uniform_filter
+
+from ...arrays import Flags, Shape
+from ...linalg.lanes import Singles
+from .matching import key_patches, similar_patches
+from .shrinkage import shrink_groups
+
+# Brightness and two colour differences. They are orthonormal, so white noise stays white.
+OPPONENT = (np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])).astype("f4")
+GROUP = 64  # patches
+HARDER_ON_COLOUR = 1.2  # colour differences hold less detail than brightness does
+LOWEST_LEVEL = 0.01
+
+
+def to_opponent(picture: Singles) -> Singles:
+    return picture @ OPPONENT.T if picture.shape[2] == 3 else picture
+
+
+def from_opponent(picture: Singles) -> Singles:
+    return picture @ OPPONENT if picture.shape[2] == 3 else picture
+
+
+@dataclass(frozen=True)
+class Pass:
+    side: int  # of a patch
+    stride: int  # between key patches
+    together: bool = True  # one matrix holds a group's colours; otherwise each has its own
+    group: int = GROUP
+
+    def patch(self, shape: tuple[int, ...]) -> Shape:
+        return min(self.side, shape[0]), min(self.side, shape[1])
+
+    def apply(
+        self,
+        picture: Singles,
+        guide: Singles,
+        variances: Singles | None,
+        least: float,
+        turn: int,
+        largest_rank: int,
+        only: Flags | None = None,
+    ) -> tuple[Singles, float]:
+        """The picture with its groups shrunk, and their mean rank.
+
+        A group is cut as for noise of the mean of `variances` over its key, or at least `least`.
+        Patches are matched in `guide`. With `only`, keys that touch none of it are skipped.
+        """
+        patch = self.patch(picture.shape)
+        keys = key_patches((picture.shape[0], picture.shape[1]), patch, self.stride, turn)
+
+        def key_means(plane: Singles) -> Singles:
+            ahead = [-(side // 2) for side in patch]
+            return np.asarray(uniform_filter(plane, patch, origin=ahead).take(keys), np.float32)
+
+        if only is not None:
+            keys = keys[key_means(only.astype(np.float32)) > 0.5 / self.side**2]
+        groups = similar_patches(guide, keys, patch, self.group)
+        channels = picture.shape[2]
+        parts = [slice(0, None)] if self.together else [slice(c, c + 1) for c in range(channels)]
+        result, ranks = np.empty_like(picture), []
+        for part in parts:
+            levels = np.full(len(keys), max(least, LOWEST_LEVEL**2))
+            if variances is not None:
+                planes = variances[..., part].transpose(2, 0, 1)
+                levels = np.maximum(levels, key_means(sum(planes) / len(planes)))
+            levels = np.sqrt(levels)
+            levels *= HARDER_ON_COLOUR if part.start else 1
+            result[..., part], rank = shrink_groups(
+                picture[..., part], groups, patch, levels, largest_rank
+            )
+            ranks.append(rank)
+        return result, ranks[0]

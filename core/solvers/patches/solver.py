@@ -1,0 +1,111 @@
+"""The solver: it diagnoses the picture, chooses the passes, and turns each into a step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+
+from ...arrays import Flags
+from ...linalg.full import FullMatrix
+from ...linalg.lanes import Singles
+from ...options import Option
+from ...problems.picture import PictureProblem, as_matrix
+from ...problems.problem import Problem
+from ..base import Sigma, Solver, Step
+from . import denoising, filling
+from .clipping import ClippedNoise
+from .diagnosis import Diagnosis, diagnose
+from .passes import GROUP, from_opponent, to_opponent
+from .smooth_fill import smooth_fill
+from .specks import find_specks
+
+MOSTLY_KNOWN = 0.85
+
+
+@dataclass(frozen=True, kw_only=True)
+class Patches(Solver):
+    """A photograph is not of low rank, but a stack of its similar patches is.
+
+    Problem:  for each key patch, stack the patches most like it as the rows of Y_g; find a picture
+              near the observed pixels whose stacks are all of low rank.
+    Update:   Z <- X + delta P_Omega(b - X); lower each singular value s of Z's stacks to
+              (s + sqrt(s^2 - c^2)) / 2, or to 0 below the cut c; X <- the mean of the patches over
+              each pixel. The cut follows the noise that is left or, to fill holes, falls steadily.
+    Cost:     O(pixels), with a 64 x 64 eigenproblem at most for every 16 to 64 pixels.
+    Paper:    Gu, Zhang, Zuo & Feng, Weighted Nuclear Norm Minimization (2014). Departures: the
+              cut is a share of the noise's largest singular value; patches shrink from pass to
+              pass and are matched afresh; the last passes are averaged; and colour, missing
+              pixels, clipping and specks are handled.
+    """
+
+    name = "patches"
+    label = "Patch groups"
+    handles = ("pictures",)
+    usual_iterations = 50
+    formula = (
+        r"Z \leftarrow X + \delta\,P_\Omega(b - X),\quad X \leftarrow \text{mean over groups of }"
+        r"U \operatorname{diag}\tfrac{s + \sqrt{s^2 - c^2}}{2}\, V^\top \text{ for } s > c"
+    )
+
+    rank: Annotated[int | None, Option("Rank", "The largest rank of a group of patches.", 1)] = None
+    sigma: Sigma = None
+    clipped: Annotated[
+        bool | None, Option("Clipped noise", "Whether the noise was cut off at black and white.")
+    ] = None
+    specks: Annotated[
+        bool | None, Option("Remove specks", "Whether to find and repair dust and salt and pepper.")
+    ] = None
+
+    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+        assert isinstance(problem, PictureProblem)
+        picture, known = problem.pixels()
+        found = diagnose(picture, known, self.sigma, self.clipped, self.specks)
+        specks = find_specks(picture, known, found.sigma) if found.specks else np.zeros_like(known)
+        known = known & ~specks
+        note = self._note(found, int(specks.sum()))
+        for estimate, rank, to_come in self._passes(picture, known, found):
+            matrix = FullMatrix(as_matrix(estimate))
+            details = {"sigma": found.sigma, "group_rank": rank}
+            yield Step(matrix, problem.distance(matrix.entries), to_come, details, note)
+
+    def _passes(
+        self, picture: Singles, known: Flags, found: Diagnosis
+    ) -> Iterator[tuple[Singles, float, float]]:
+        """After each pass: the picture, its groups' mean rank, and the share of passes to come."""
+        sigma, rank = found.sigma, self.rank or GROUP
+        # Among few holes it is better and quicker to denoise first, and then fill only the holes.
+        denoise_first = sigma > 0 and known.mean() >= MOSTLY_KNOWN
+        total = len(denoising.PASSES) * denoise_first + filling.TURNS * (not known.all())
+
+        def passes(tones: Singles) -> Iterator[tuple[Singles, float]]:
+            if denoise_first:
+                start = smooth_fill(tones, known)
+                for tones, mean_rank in denoising.denoise(start, known, sigma, found.clipped, rank):
+                    yield tones, mean_rank
+            if not known.all():
+                yield from filling.fill(
+                    tones, known, 0 if denoise_first else sigma, rank,
+                    filling.first_guess(tones, known, rank),
+                )  # fmt: skip
+
+        if not total:
+            yield picture, 0.0, 0.0
+        for done, (tones, mean_rank) in enumerate(passes(to_opponent(picture)), 1):
+            estimate = from_opponent(tones)
+            if not sigma:
+                estimate = np.where(known[..., None], picture, estimate)
+            elif found.clipped:
+                estimate = ClippedNoise(sigma).true_tones(estimate).astype(np.float32)
+            yield estimate, mean_rank, 1 - done / total
+
+    def _note(self, found: Diagnosis, specks: int) -> str:
+        sentences = []
+        if self.sigma is None and found.sigma:
+            sentences.append(f"The noise level is about {found.sigma:.1f} grey levels.")
+        elif self.sigma is None:
+            sentences.append("No noise was found; to smooth the picture anyway, give its level.")
+        if specks:
+            sentences.append(f"{specks:,} pixels were taken for specks.")
+        return " ".join(sentences)
