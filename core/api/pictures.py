@@ -15,7 +15,7 @@ from ..linalg.threads import solving
 from ..options import declared
 from ..problems.picture import WHITE, PictureProblem
 from ..run import Status
-from ..solvers.base import Solver
+from ..solvers.base import Estimate, Solver
 from ..solvers.patches import Patches
 from ..solvers.patches.diagnosis import Diagnosis, diagnose
 from .inputs import as_numbers
@@ -36,6 +36,7 @@ class Progress:
     sigma: float  # in grey levels, as given or estimated; 0 for a clean picture
     specks: bool  # whether specks are being removed
     picture: Picture | None = None
+    estimate: Estimate | None = None  # of the tile being worked on, once it has had a pass
 
 
 def restore(
@@ -80,7 +81,7 @@ def restoring(
     result, white = np.zeros_like(picture.tones), 2**picture.bits - 1
     for progress in _restore_into(result, picture.tones, white, known, level, solver, options):
         yield progress
-    yield replace(progress, share=1.0, picture=Picture(result, picture.alpha))
+    yield replace(progress, share=1.0, estimate=None, picture=Picture(result, picture.alpha))
 
 
 def _restore_into(
@@ -90,6 +91,8 @@ def _restore_into(
     result, picture, scale = np.atleast_3d(result), np.atleast_3d(picture), WHITE / white
     if not known.any():
         raise InputError("Every pixel is missing, so there is nothing to restore the picture from.")
+    if all(np.array_equal(picture[..., 0], plane) for plane in picture.transpose(2, 0, 1)[1:]):
+        picture = picture[..., :1]  # grey saved as colour: its noise is the same in every channel
     kind = type(solver) if isinstance(solver, Solver) else solver_kind(solver, Patches)
     rank, seed = options.pop("rank", None), options.pop("seed", 0)
     options = {name: value for name, value in options.items() if value is not None}
@@ -115,7 +118,8 @@ def _restore_into(
         while run.status is Status.RUNNING:
             # Only the patch solver knows how many passes it will take.
             within = 1 - (run.step.progress or 1) if kind is Patches else 0
-            yield replace(progress, share=(done + within) / len(parts), tile=done + 1)
+            share, estimate = (done + within) / len(parts), run.estimate if run.iteration else None
+            yield replace(progress, share=share, tile=done + 1, estimate=estimate)
             run.advance()
         new = run.estimate.to_array().reshape(given.shape) / scale
         same = seen[..., None] & (keeps_known | (np.abs(new - given) * scale < UNCHANGED))
