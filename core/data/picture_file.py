@@ -1,23 +1,31 @@
 """Reading and writing pictures."""
 
 import io
+import struct
 import warnings
-from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, UnidentifiedImageError
 
 from ..arrays import Flags, Floats, Pixels
 from ..errors import InputError
+from .picture_tones import as_seen
 
 Source = str | PathLike[str] | BinaryIO
 
 MOST_PIXELS = 64_000_000
 FORMATS = ["PNG", "JPEG", "WEBP", "TIFF", "HEIF", "AVIF", "GIF", "BMP", "PPM"]
+SETTINGS: dict[str, dict[str, Any]] = {
+    "PNG": {"compress_level": 3},
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "WEBP": {"lossless": True, "exact": True},
+    "HEIF": {"quality": 95},
+    "AVIF": {"quality": 95},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,14 +80,22 @@ class Picture:
                 raise InputError(f"{suffix} cannot keep this picture's transparency; use .png.")
             image.putalpha(Image.fromarray(self.alpha))
         file = io.BytesIO()
-        image.save(file, kind, quality=95, lossless=True, compress_level=3)
+        try:
+            image.save(file, kind, **SETTINGS.get(kind, {}))
+        except (OSError, ValueError, RuntimeError, struct.error) as error:
+            size = "{} x {}".format(*self.size)
+            raise InputError(f"{suffix} cannot hold this {size} picture; use .png.") from error
         return file.getvalue()
 
     def save(self, path: Path) -> None:
-        path.write_bytes(self.encode(path.suffix))
+        try:
+            path.write_bytes(self.encode(path.suffix))
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def picture_format(suffix: str) -> str:
+    _teach_pillow_heif()
     kind = Image.registered_extensions().get(suffix.lower())
     if kind is None or kind not in FORMATS:
         raise InputError("The output's name must end in a picture type, such as .png or .jpg.")
@@ -87,48 +103,28 @@ def picture_format(suffix: str) -> str:
 
 
 def read_picture(source: Source, most_pixels: int = MOST_PIXELS) -> Picture:
-    import pillow_heif
-
-    pillow_heif.register_heif_opener()
-    too_large = InputError(f"The picture has more than {most_pixels / 1e6:.0f} megapixels.")
+    _teach_pillow_heif()
+    too_large = InputError(f"The picture has more than {most_pixels / 1e6:.3g} megapixels.")
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as file:
             if file.width * file.height > most_pixels:
                 raise too_large
-            return _as_seen(ImageOps.exif_transpose(file))
+            return Picture(*as_seen(file))
     except InputError:
         raise
     except Image.DecompressionBombError:
         raise too_large from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError("This is not a picture. PNG, JPEG, WebP, TIFF and HEIC work.") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or "it is damaged or cut off"
         raise InputError(f"The picture cannot be read: {reason}.") from error
 
 
-def _as_seen(image: Image.Image) -> Picture:
-    if image.mode[0] in "IF":  # grey of more than 8 bits, which Pillow would clip to white
-        deep, key = np.asarray(image), image.info.get("transparency")
-        alpha = None if key is None else np.where(deep == key, 0, 255).astype(np.uint8)
-        white = 65535 if image.mode[0] == "I" else 1 if np.nanmax(deep) <= 1 else 255
-        return Picture.from_values(np.nan_to_num(deep / white), alpha, bits=16)
-    alpha = (
-        np.asarray(image.convert("RGBA").getchannel("A")) if image.has_transparency_data else None
-    )
-    profile = image.info.get("icc_profile")
-    grey = Image.getmodebase(image.mode) == "L" and image.mode[0] != "P"
-    image = image if image.mode == "CMYK" else image.convert("L" if grey else "RGB")
-    if profile:
-        # A viewer ignores a profile that is broken or does not suit the picture.
-        with suppress(ImageCms.PyCMSError):
-            screen = ImageCms.createProfile("sRGB")
-            image = (
-                ImageCms.profileToProfile(image, io.BytesIO(profile), screen, outputMode="RGB")
-                or image
-            )
-    tones = np.asarray(image.convert("L" if grey else "RGB"))
-    return Picture(tones, None if alpha is None or alpha.min() == 255 else alpha)
+def _teach_pillow_heif() -> None:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
 
 
 def read_image(path: Source) -> Floats:
@@ -136,9 +132,9 @@ def read_image(path: Source) -> Floats:
     return read_picture(path).values()
 
 
-def read_mask(source: Source, picture: Picture) -> Flags:
+def read_mask(source: Source, picture: Picture, most_pixels: int = MOST_PIXELS) -> Flags:
     """True where the mask is white or, if it is partly transparent, wherever it is painted."""
-    mask = read_picture(source)
+    mask = read_picture(source, most_pixels)
     if mask.size != picture.size:
         sizes = ["{} x {}".format(*each.size) for each in (mask, picture)]
         raise InputError(f"The mask is {sizes[0]} pixels, but the picture is {sizes[1]}.")
