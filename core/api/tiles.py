@@ -53,9 +53,9 @@ def sample(picture: np.ndarray) -> np.ndarray:
         if size <= SAMPLE:
             return np.arange(size)
         starts = np.linspace(0, size - SAMPLE_PIECE, SAMPLE // SAMPLE_PIECE).astype(int)
-        return (starts[:, None] + np.arange(SAMPLE_PIECE)).ravel()
+        return np.ravel(starts[:, None] + np.arange(SAMPLE_PIECE))
 
-    return picture[np.ix_(kept(len(picture)), kept(picture.shape[1]))]
+    return np.asarray(picture[np.ix_(kept(len(picture)), kept(picture.shape[1]))])
 
 
 class DeepHoles:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from ...arrays import Floats
 from ...problems.picture import WHITE
@@ -16,6 +16,14 @@ def looks_clipped(tones: Tones) -> bool:
     """Whether the tones reach black or white, and never pass them."""
     low, high = tones.min(), tones.max()
     return bool(low >= 0 and high <= WHITE and (low == 0 or high == WHITE))
+
+
+def variance_left(cut: Floats) -> Floats:
+    """How much of the noise's variance is left when a share `cut` of it is clipped at one end."""
+    edge = ndtri(np.clip(cut, 1e-9, 1 - 1e-9))
+    density = np.exp(-(edge**2) / 2) / np.sqrt(2 * np.pi)
+    mean = edge * cut + density
+    return np.asarray(1 - cut + edge * mean - mean**2)
 
 
 class ClippedNoise:

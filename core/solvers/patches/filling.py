@@ -1,5 +1,6 @@
 """The passes that fill in missing pixels."""
 
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,7 +15,7 @@ PASSES = (Pass(10, 8, group=48), Pass(8, 7, group=48), Pass(6, 5, group=48))  # 
 TURNS = 21
 FIRST_LEVEL, LAST_LEVEL = 40.0, 3.0  # a high cut carries edges into the holes, a low one detail
 PULL, MOMENTUM = 1.4, 0.5  # both hurry the holes along
-TRUST = 0.35
+DOUBT = 0.8  # how far the noise, spread over all pixels, weakens the pull
 AVERAGED = 3
 REACH = 3  # pixels into a hole that the passes can carry an edge
 
@@ -24,16 +25,18 @@ def fill(
 ) -> Iterator[tuple[Singles, float]]:
     """After each pass, the picture and its groups' mean rank. Noise is taken out on the way."""
     estimate = before = start
-    weights, recent = known[..., None].astype(np.float32), []
+    weights = known[..., None].astype(np.float32)
+    recent: deque[Singles] = deque(maxlen=AVERAGED)
+    share = float(known.mean())
     first, last = max(FIRST_LEVEL, sigma), max(LAST_LEVEL, 0.3 * sigma)
     for turn, level in enumerate(np.geomspace(first, last, TURNS).tolist()):
         ahead = estimate + MOMENTUM * (estimate - before)
-        pull = PULL * level**2 / (level**2 + TRUST * sigma**2)
+        pull = PULL * level**2 / (level**2 + DOUBT * share * sigma**2)
         moved = ahead + pull * weights * (picture - ahead)
         before, each = estimate, PASSES[turn % len(PASSES)]
         only = None if sigma else ~known
         estimate, rank = each.apply(moved, estimate, None, level**2, turn, largest_rank, only)
-        recent = [*recent, estimate][-AVERAGED:]
+        recent.append(estimate)
         result = np.mean(recent, axis=0) if turn == TURNS - 1 else estimate
         yield (result if sigma else np.where(known[..., None], picture, result)), rank
 

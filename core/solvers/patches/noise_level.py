@@ -9,7 +9,8 @@ import numpy as np
 from scipy.ndimage import binary_dilation, correlate
 
 from ...arrays import Flags, Floats, Shape
-from .clipping import ClippedNoise, Tones
+from ...problems.picture import WHITE
+from .clipping import Tones, variance_left
 from .passes import to_opponent
 
 KNOWN_PER_CELL = 24
@@ -35,23 +36,21 @@ def estimate_sigma(picture: Tones, known: Flags, clipped: bool, holes: bool = Fa
     usable = (freedom > 0) & ~binary_dilation(blank, np.ones((3, 3), bool))
     if usable.sum() < max(4, 0.2 * np.count_nonzero(freedom)):
         return 0.0
-    means = (_cells(picture, cell) * weights).sum(axis=2) / np.maximum(weights.sum(axis=2), 1)
+    shares = usable.astype(float)
+    if clipped:
+        cut = _cells((picture <= 0) | (picture >= WHITE), cell) * weights
+        cut = cut.sum(axis=2) / np.maximum(weights.sum(axis=2), 1)
+        shares *= np.maximum(variance_left(cut).mean(axis=2), 1e-3)
 
     def level(channels: slice) -> float:
         fine, coarse = (each[..., channels].mean(axis=2) for each in (squares, coarser))
-        shares, sigma = usable * 1.0, 0.0
-        for _ in range(8 if clipped else 1):  # how much was clipped depends on the level
-            if sigma:
-                shares = ClippedNoise(sigma).variance_shares(means).mean(axis=2)
-                shares *= usable & (shares >= min(0.8, np.quantile(shares[usable], 0.7)))
-            quiet = _quiet_cells(fine, freedom, shares)
-            rest = fine[quiet].sum() / (freedom * shares)[quiet].sum()
-            sigma = float(np.sqrt(rest))
+        quiet = _quiet_cells(fine, freedom, shares)
+        rest = fine[quiet].sum() / (freedom * shares)[quiet].sum()
         # Noise is as strong in the cubic terms as in the rest; texture is far stronger there.
         terms = ((coarser_freedom - freedom) * shares)[quiet].sum()
         excess = (coarse - fine)[quiet].sum() / terms - rest if terms else 0.0
         doubt = 2 * rest * np.sqrt(2 / max(terms, 1))
-        sigma = float(np.sqrt(max(rest - FINE_DETAIL * max(excess - doubt, 0), 0)))
+        sigma = float(np.sqrt(max(rest - FINE_DETAIL * max(excess - doubt, 0), 0.45 * rest)))
         return sigma if sigma >= clean[int(excess - doubt > TEXTURED * rest)] else 0.0
 
     brightness = level(slice(0, 1))

@@ -1,6 +1,7 @@
 """One pass over a picture: choose key patches, find their groups, shrink the groups."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.ndimage import uniform_filter
@@ -67,7 +68,7 @@ class Pass:
             levels = np.full(len(keys), max(least, LOWEST_LEVEL**2))
             if variances is not None:
                 planes = variances[..., part].transpose(2, 0, 1)
-                levels = np.maximum(levels, key_means(sum(planes) / len(planes)))
+                levels = np.maximum(levels, key_means(reduce(np.add, planes)) / len(planes))
             levels = np.sqrt(levels)
             levels *= HARDER_ON_COLOUR if part.start else 1
             result[..., part], rank = shrink_groups(

@@ -123,7 +123,7 @@ def _shrink(
                     grams[np.uint64(a * (a + 1) // 2 + b), lane] = product[a, b] * scale
         found = min(eigenpairs_above_one(grams, size, values, vectors, work), largest_rank)
         for lane in range(lanes):
-            rank = np.int64(0)
+            rank = found - found  # 0, and likewise no literal
             while rank < found and values[rank, lane] > 1:
                 kept = np.float32(kept_share(np.float64(values[rank, lane])))
                 for a in range(size):

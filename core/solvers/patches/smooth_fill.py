@@ -18,7 +18,7 @@ def halved(picture: Singles, known: Flags) -> tuple[Singles, Singles]:
 
     weights = known[..., None].astype(np.float32)
     counts = sums(weights)
-    return sums(picture * weights) / np.maximum(counts, 1), counts[..., 0]
+    return sums(picture * weights) / counts.clip(min=1), counts[..., 0]
 
 
 def doubled(small: Singles, shape: tuple[int, ...]) -> Singles:

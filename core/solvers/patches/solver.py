@@ -20,8 +20,11 @@ from .diagnosis import Diagnosis, diagnose
 from .passes import GROUP, from_opponent, to_opponent
 from .smooth_fill import smooth_fill
 from .specks import find_specks
+from .whole_picture import fill_if_low_rank
 
-MOSTLY_KNOWN = 0.85
+MOSTLY_KNOWN = 0.75
+# Matching passes over patches with outliers, which already undoes some of clipping's bias.
+BIAS_LEFT = 0.8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +68,8 @@ class Patches(Solver):
         specks = find_specks(picture, known, found.sigma) if found.specks else np.zeros_like(known)
         known = known & ~specks
         note = self._note(found, int(specks.sum()))
+        if not found.sigma and not known.all():
+            picture, known = fill_if_low_rank(picture, known, rng)
         for estimate, rank, to_come in self._passes(picture, known, found):
             matrix = FullMatrix(as_matrix(estimate))
             details = {"sigma": found.sigma, "group_rank": rank}
@@ -97,7 +102,8 @@ class Patches(Solver):
             if not sigma:
                 estimate = np.where(known[..., None], picture, estimate)
             elif found.clipped:
-                estimate = ClippedNoise(sigma).true_tones(estimate).astype(np.float32)
+                bias = estimate - ClippedNoise(sigma).true_tones(estimate)
+                estimate = (estimate - BIAS_LEFT * bias).astype(np.float32)
             yield estimate, mean_rank, 1 - done / total
 
     def _note(self, found: Diagnosis, specks: int) -> str:

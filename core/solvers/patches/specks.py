@@ -8,9 +8,8 @@ from ...linalg.lanes import Singles
 from ...problems.picture import WHITE
 from .smooth_fill import smooth_fill
 
-AROUND = np.ones((3, 3), bool)
 JUMP = 50  # grey levels, beyond the noise
-LARGEST_SPECK = 30  # pixels
+WINDOWS = 5, 11  # sides of the medians that small and large specks stand out from
 FEWEST = 0.0005  # of the pixels: below this share, specks are taken for part of the picture
 
 
@@ -19,64 +18,86 @@ def has_specks(picture: Singles, known: Flags, sigma: float) -> bool:
 
     Print and line drawings are sharp too, but mostly in strokes rather than spots.
     """
-    if _salt_and_pepper(picture, known, sigma).any():
+    if _has_salt_and_pepper(picture, known, sigma):
         return True
-    spots, outliers, jumps = _spots(picture, known, sigma)
-    rim = ndimage.maximum_filter(jumps * ~outliers, 3)
-    sharp = spots & (jumps > 1.5 * JUMP) & (rim < 0.15 * jumps + 3 * sigma)
-    return bool(sharp.sum() > max(8, FEWEST * known.sum(), 0.3 * outliers.sum()))
+    for window in WINDOWS if known.mean() > 0.8 else ():
+        spots, outliers, jumps = _spots(picture, known, sigma, window)
+        rim = _largest_neighbour(jumps * ~outliers)
+        sharp = spots & (jumps > 1.5 * JUMP) & (rim < 0.15 * jumps + 3 * sigma)
+        if sharp.sum() > max(8, FEWEST * known.sum(), 0.3 * outliers.sum()) and _scattered(sharp):
+            return True
+    return False
 
 
 def find_specks(picture: Singles, known: Flags, sigma: float) -> Flags:
-    salt = _salt_and_pepper(picture, known, sigma)
-    if salt.any():
-        return salt
-    spots = _spots(picture, known, sigma)[0]
+    specks = np.zeros_like(known)
+    if _has_salt_and_pepper(picture, known, sigma):
+        specks = _salt_and_pepper(picture, known, sigma)
+        if not has_specks(picture, known & ~specks, sigma):
+            return specks
     # With the worst out of the way, the medians are truer and reveal the rest.
-    return spots | _spots(picture, known & ~spots, sigma)[0]
+    for window in (*WINDOWS[::-1], *WINDOWS) if known.mean() > 0.5 else ():
+        specks |= _spots(picture, known & ~specks, sigma, window)[0]
+    return specks
+
+
+def _scattered(flags: Flags) -> bool:
+    """Whether they turn up in most parts of the picture, as dust would."""
+    rows, cols = np.nonzero(flags)
+    return len(np.unique(6 * rows // len(flags) * 6 + 6 * cols // flags.shape[1])) > 20
+
+
+def _has_salt_and_pepper(picture: Singles, known: Flags, sigma: float) -> bool:
+    """Whether pure black or white pixels often stand alone, unlike all their neighbours."""
+    enough = max(8, FEWEST * known.sum())
+    surrounded = known & (ndimage.uniform_filter(known.astype(np.float32), 3) > 3.5 / 9)
+    lone = np.zeros_like(known)
+    for plane in picture.transpose(2, 0, 1):
+        for tones in (plane, WHITE - plane):
+            if np.any(pure := surrounded & (tones == WHITE)):
+                lone |= pure & (_largest_neighbour(tones * known) < WHITE - JUMP - 3 * sigma)
+    return bool(lone.sum() > enough)
 
 
 def _salt_and_pepper(picture: Singles, known: Flags, sigma: float) -> Flags:
-    """Pixels thrown to pure black or white, if lone ones are common; otherwise none."""
     ends = [(picture == end) & known[..., None] for end in (0, WHITE)]
-    extreme = ends[0] | ends[1]
-    none = np.zeros_like(known)
-    if extreme.sum() <= max(8, FEWEST * known.sum()):
-        return none
-    # Where one of them fills the neighbourhood, it is the picture's own black or white.
     seen = np.maximum(ndimage.uniform_filter(known.astype(np.float32), 7), 1e-3)[..., None]
     dark, light = (ndimage.uniform_filter(e.astype(np.float32), (7, 7, 1)) / seen for e in ends)
+    # Where one of them fills the neighbourhood, it is the picture's own black or white.
     suspects = (ends[0] & (dark - light < 0.45)) | (ends[1] & (light - dark < 0.45))
-    trusted = known & ~suspects.any(axis=2)
-    if not trusted.any():
-        return none
-    jumps = np.abs(picture - smooth_fill(picture, trusted))
-    lone = np.zeros_like(extreme)
-    for end in ends:
-        lone |= end & (ndimage.uniform_filter(end.astype(np.float32), (3, 3, 1)) < 1.5 / 9)
-    stark = suspects & (jumps > JUMP + 3 * sigma)
-    if (lone & stark).any(axis=2).sum() <= max(8, FEWEST * known.sum(), 0.01 * stark.sum()):
-        return none
+    whole = ends[0].all(axis=2) | ends[1].all(axis=2)
+    if suspects[whole].sum() > 0.7 * suspects.sum():  # a pixel's colours were spoilt together
+        suspects &= whole[..., None]
+    jumps = np.abs(picture - smooth_fill(picture, known & ~suspects.any(axis=2)))
     return np.asarray((suspects & (jumps > 2 * sigma + 2)).any(axis=2))
 
 
-def _spots(picture: Singles, known: Flags, sigma: float) -> tuple[Flags, Flags, Singles]:
+def _spots(
+    picture: Singles, known: Flags, sigma: float, window: int
+) -> tuple[Flags, Flags, Singles]:
     """The outliers in small clumps, all the outliers, and each pixel's distance from its median."""
-    filled = smooth_fill(picture, known)
-    jumps = np.abs(filled - _median(filled)).max(axis=2)
-    spread = _median(jumps[..., None])[..., 0]
-    outliers = known & (jumps > JUMP / 2 + 2 * sigma + 3 * spread)
-    clumps, _ = ndimage.label(outliers, AROUND)
-    return outliers & (np.bincount(clumps.ravel()) <= LARGEST_SPECK)[clumps], outliers, jumps
+    planes = np.ascontiguousarray(smooth_fill(picture, known).transpose(2, 0, 1))
+    jumps = np.max([np.abs(plane - _median(plane, window)) for plane in planes], axis=0)
+    outliers = known & (jumps > JUMP / 2 + 2 * sigma + 3 * _median(jumps, window))
+    clumps, _ = ndimage.label(outliers, np.ones((3, 3)))
+    small = np.bincount(clumps.ravel()) <= 0.4 * window**2
+    return outliers & small[clumps], outliers, jumps
 
 
-def _median(picture: Singles) -> Singles:
-    """Of seven pixels down, then of seven across: near the 7 x 7 median, and far quicker."""
-    for axis in (0, 1):
-        padded = np.pad(picture.swapaxes(0, axis), ((3, 3), (0, 0), (0, 0)), mode="reflect")
-        rows = [padded[shift : len(padded) - 6 + shift] for shift in range(7)]
-        for last in range(6, 2, -1):  # bubble the four largest to the end
+def _largest_neighbour(plane: Singles) -> Singles:
+    edged = np.pad(plane, 1)
+    sides = np.maximum(edged[:, :-2], edged[:, 2:])
+    threes = np.maximum(sides, edged[:, 1:-1])
+    return np.maximum(np.maximum(threes[:-2], threes[2:]), sides[1:-1])
+
+
+def _median(plane: Singles, window: int) -> Singles:
+    """Along the columns and then the rows: near the median over a square, and far quicker."""
+    for _ in range(2):
+        edged = np.pad(plane, ((window // 2,) * 2, (0, 0)), mode="reflect")
+        rows = [edged[shift : shift + len(plane)] for shift in range(window)]
+        for last in range(window - 1, window // 2 - 1, -1):  # bubble the larger half to the end
             for i in range(last):
                 rows[i : i + 2] = np.minimum(*rows[i : i + 2]), np.maximum(*rows[i : i + 2])
-        picture = rows[3].swapaxes(0, axis)
-    return picture
+        plane = np.ascontiguousarray(rows[window // 2].T)
+    return plane

@@ -40,7 +40,7 @@ def patch_group(picture: Floats, row: int, col: int, sigma: float | None = None)
     height, width = picture.shape[:2]
     if not (0 <= row < height and 0 <= col < width):
         raise InputError(f"Row {row}, column {col} lies outside the {width} x {height} picture.")
-    known = np.isfinite(np.atleast_3d(picture)).all(axis=2)
+    known = np.asarray(np.isfinite(np.atleast_3d(picture)).all(axis=2))
     if not known.any():
         raise InputError("Every pixel is missing.")
     tones = np.where(known[..., None], np.atleast_3d(picture), 0).astype(np.float32)

@@ -1,0 +1,195 @@
+import numpy as np
+import pytest
+from skimage import data
+
+from core import InputError
+from core.linalg.threads import solving
+from core.problems.picture import PictureProblem
+from core.problems.problem import Problem
+from core.run import Run, Status
+from core.solvers.patches import Patches, patch_group
+from core.solvers.patches.clipping import ClippedNoise, variance_left
+from core.solvers.patches.diagnosis import diagnose
+from core.solvers.patches.matching import similar_patches
+from core.solvers.patches.shrinkage import kept_share, noise_edge, shrink_groups
+from core.solvers.robust import Robust
+
+FACE = data.astronaut()[40:168, 160:288].astype(float)
+ALL = np.ones(FACE.shape[:2], bool)
+
+
+def random(shape=ALL.shape):
+    return np.random.default_rng(0).random(shape)
+
+
+def noisy(picture, sigma):
+    return picture + sigma * np.random.default_rng(1).standard_normal(picture.shape)
+
+
+def salted(picture, share):
+    draws = random(picture.shape[:2])[..., None]
+    return np.where(draws < share, np.where(draws < share / 2, 0, 255), picture)
+
+
+def error(estimate, truth):
+    return np.sqrt(np.mean((estimate.reshape(truth.shape) - truth) ** 2))
+
+
+def solve(picture, known=None, solver=None):
+    known = np.ones(picture.shape[:2], bool) if known is None else known
+    run = Run(PictureProblem.from_picture(picture, known), solver or Patches()).finish()
+    assert run.status is Status.CONVERGED
+    return run.estimate.to_array().reshape(picture.shape)
+
+
+def test_matching_finds_the_nearest_patches():
+    guide = random((30, 34, 3)).astype(np.float32)
+    windows = np.lib.stride_tricks.sliding_window_view(guide, (5, 5, 3))[:, :, 0]
+    distances = ((windows - windows[7, 9]) ** 2).sum(axis=(2, 3, 4))
+    rows, cols = np.unravel_index(distances.argsort(axis=None)[:20], distances.shape)
+    group = similar_patches(guide, np.array([7 * 34 + 9]), (5, 5), 20)[0]
+    assert group[0] == 7 * 34 + 9
+    assert sorted(group) == sorted(rows * 34 + cols)
+
+
+@pytest.mark.parametrize("side", [3, 7])  # fewer values than patches, and more
+def test_shrinkage_is_the_formula_on_the_svd(side):
+    picture = noisy(FACE, 10).astype(np.float32)
+    corners = [(row, col) for row in range(0, 120, 15) for col in range(0, 120, 20)]
+
+    def stack(image):
+        return np.array([image[r : r + side, c : c + side].ravel() for r, c in corners], float)
+
+    mean = stack(picture).mean(axis=0)
+    u, values, vt = np.linalg.svd(stack(picture) - mean, full_matrices=False)
+    values *= [kept_share(x) for x in (values / (10 * noise_edge(len(u), len(mean)))) ** 2]
+    groups = np.array([[128 * row + col for row, col in corners]], np.int32)
+    result, rank = shrink_groups(picture, groups, (side, side), np.array([10.0]), 64)
+    assert rank == np.count_nonzero(values) > 1
+    assert stack(result) == pytest.approx(mean + (u * values) @ vt, abs=0.1)
+
+
+def test_steps_improve_report_their_residual_and_end():
+    problem = PictureProblem.from_picture(noisy(FACE, 25), ALL)
+    steps = list(Run(problem, Patches()))
+    errors = [error(step.estimate.to_array(), FACE) for step in steps]
+    assert errors[-1] < 8 < errors[0] < 14
+    assert steps[-1].progress == 0 < steps[-2].progress
+    estimate = steps[-1].estimate
+    dense = estimate.to_array()
+    assert steps[-1].residual == pytest.approx(np.linalg.norm(problem.measurements - dense.ravel()))
+    assert estimate.svd().values[:5] == pytest.approx(np.linalg.svd(dense)[1][:5], rel=1e-3)
+    dense[:] = 0
+    assert estimate.to_array().any()
+
+
+def test_threads_do_not_change_the_result():
+    results = []
+    for threads in (1, 3):
+        with solving(threads):
+            results.append(solve(noisy(data.camera()[:160, 150:400].astype(float), 20)))
+    assert np.array_equal(*results)
+
+
+@pytest.mark.parametrize(("share", "sigma", "most"), [(0.3, 0, 9), (0.3, 25, 13), (0.9, 25, 8)])
+def test_missing_pixels_with_and_without_noise(share, sigma, most):
+    assert error(solve(noisy(FACE, sigma), random() < share), FACE) < most
+
+
+def test_an_edge_is_carried_through_a_band_that_crosses_the_picture():
+    rows, cols = np.indices(ALL.shape)
+    picture = np.where(2 * cols - rows > 60, 200.0, 40.0)
+    known = abs(rows - 64) > 5
+    assert error(solve(picture, known)[~known], picture[~known]) < 10
+
+
+def test_a_picture_of_low_rank_is_completed_exactly():
+    stripes = 120 * random(128)
+    picture, known = stripes[:, None] + stripes, ALL.copy()
+    known[20:50, 30:60] = False
+    assert error(solve(picture, known, Patches(sigma=0)), picture) < 0.1
+
+
+def test_repeated_pixels_are_averaged():
+    rows, cols = np.array([0, 0, 1]), np.array([1, 1, 0])
+    problem = PictureProblem.from_pixels(rows, cols, np.array([10.0, 20, 7]), (2, 2))
+    picture, known = problem.pixels()
+    assert picture[..., 0].tolist() == [[0, 15], [7, 0]]
+    assert known.tolist() == [[False, True], [True, False]]
+
+
+@pytest.mark.parametrize("sigma", [10, 25, 50])
+@pytest.mark.parametrize("clipped", [False, True])
+@pytest.mark.parametrize("share", [0.3, 1])
+def test_noise_level(sigma, clipped, share):
+    picture = noisy(data.astronaut()[:256].astype(float), sigma)
+    picture = np.clip(picture, 0, 255).round() if clipped else picture
+    found = diagnose(picture.astype(np.float32), random(picture.shape[:2]) < share)
+    assert found.sigma == pytest.approx(sigma, rel=0.08)
+    assert (found.clipped, found.specks) == (clipped, False)
+
+
+@pytest.mark.parametrize(
+    "name", ["astronaut", "camera", "coffee", "page", "gravel", "checkerboard"]
+)
+def test_clean_pictures_are_left_alone(name):
+    picture = getattr(data, name)().astype(float)
+    assert np.array_equal(solve(picture), picture)
+
+
+def test_clipping_formulas_match_a_simulation():
+    seen = np.clip(noisy(np.full(200_000, 10.0), 30), 0, 255)
+    model, mean = ClippedNoise(30), seen.mean(keepdims=True)
+    assert model.true_tones(mean) == pytest.approx(10, abs=0.3)
+    assert model.variance_shares(mean) == pytest.approx(seen.var() / 900, rel=0.02)
+    assert variance_left(np.mean(seen == 0)) == pytest.approx(seen.var() / 900, rel=0.02)
+
+
+def test_clipped_noise_does_not_turn_black_grey():
+    picture = np.where(np.indices(ALL.shape)[1] < 64, 8.0, 245.0)
+    result = solve(np.clip(noisy(picture, 40), 0, 255))
+    assert [result[:, :60].mean(), result[:, 68:].mean()] == pytest.approx([8, 245], abs=2)
+
+
+@pytest.mark.parametrize(("share", "sigma", "most"), [(0.02, 0, 2), (0.4, 0, 7), (0.05, 15, 7)])
+def test_salt_and_pepper(share, sigma, most):
+    assert error(solve(salted(np.clip(noisy(FACE, sigma), 0, 255), share)), FACE) < most
+
+
+def test_dust_is_removed_unless_told_otherwise():
+    truth = data.chelsea()[:200, :200].astype(float)
+    dusty = truth.copy()
+    for row, col in (197 * random((80, 2))).astype(int):
+        dusty[row : row + 3, col : col + 3] = 240
+    assert error(solve(dusty), truth) < error(dusty, truth) / 4
+    assert np.array_equal(solve(dusty, solver=Patches(specks=False, sigma=0)), dusty)
+
+
+def test_rank_caps_the_groups():
+    run = Run(PictureProblem.from_picture(noisy(FACE, 5), ALL), Patches(rank=2, sigma=5))
+    assert 1 < next(iter(run)).details["group_rank"] <= 2
+
+
+@pytest.mark.parametrize("share", [1, 0.7])
+def test_robust_pca_separates_low_rank_from_sparse(share):
+    factors = random((2, 128, 3))
+    truth = (80 * factors[0] @ factors[1].T)[..., None]
+    known = np.random.default_rng(2).random(ALL.shape) < share
+    assert error(solve(salted(truth, 0.1), known, Robust(sigma=0)), truth) < 0.5
+
+
+@pytest.mark.parametrize("solver", [Patches(), Robust()])
+def test_a_plain_matrix_is_declined(solver):
+    assert "pictures only" in solver.declines(Problem.from_array(np.eye(4)))
+
+
+def test_a_spots_group():
+    picture = noisy(FACE, 20)
+    group = patch_group(picture, 60, 127, sigma=20)
+    assert group.positions[0].tolist() == [56, 120]
+    assert np.allclose(group.patches, [picture[r : r + 8, c : c + 8] for r, c in group.positions])
+    assert 0 < group.rank == np.count_nonzero(group.singular_values > group.cut) < 20
+    truth = np.array([FACE[r : r + 8, c : c + 8] for r, c in group.positions])
+    assert error(group.shrunk_patches, truth) < error(group.patches, truth) / 2
+    with pytest.raises(InputError, match="outside"):
+        patch_group(picture, 128, 0)
