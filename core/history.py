@@ -1,7 +1,7 @@
 """A run's memory of its iterations, thinned to stay under a budget."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -10,15 +10,20 @@ Item = TypeVar("Item")
 class History(Generic[Item]):
     """Items by iteration. Early iterations differ most, so they are kept most densely."""
 
-    def __init__(self, budget: int, cost: Callable[[Item], int] = lambda _: 1) -> None:
-        self._budget, self._cost, self._spent = budget, cost, 0
+    def __init__(self, budget: int, costs: Callable[[Item], Mapping[int, int]]) -> None:
+        """`costs` prices an item's parts by their `id`, so that a shared part is paid for once."""
+        self._budget, self._costs = budget, costs
+        self._paid: set[int] = set()
+        self._spent = 0
         self._kept: list[tuple[int, Item]] = []  # appended to or replaced, so safe to read
 
     def add(self, iteration: int, item: Item) -> None:
+        if not self._budget:
+            return
         self._kept.append((iteration, item))
-        self._spent += self._cost(item)
+        self._pay(item)
         if self._spent > self._budget:
-            gap = 1e-4
+            gap = 1 / iteration
             # Thin well below the budget, so that it is seldom needed.
             while self._spent > 0.8 * self._budget and len(self._kept) > 1:
                 gap *= 1.3
@@ -31,7 +36,14 @@ class History(Generic[Item]):
             if pair[0] * (1 + gap) <= kept[-1][0]:
                 kept.append(pair)
         self._kept = kept[::-1]
-        self._spent = sum(self._cost(item) for _, item in kept)
+        self._paid, self._spent = set(), 0
+        for _, item in kept:
+            self._pay(item)
+
+    def _pay(self, item: Item) -> None:
+        costs = self._costs(item)
+        self._spent += sum(costs[part] for part in costs.keys() - self._paid)
+        self._paid.update(costs)
 
     def at(self, iteration: int) -> tuple[int, Item] | None:
         """The latest item kept from this iteration or before, else the earliest there is."""

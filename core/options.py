@@ -6,7 +6,7 @@ Validation, widgets, command flags and the reference table are all read off that
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache
 from numbers import Real
 from types import NoneType, UnionType
@@ -43,7 +43,14 @@ class Declared:
     default: Any
     number: type | None
     words: tuple[str, ...]
-    optional: bool
+    optional: bool = False
+    many: bool = False  # a list of the words
+    labels: Mapping[str, str] | None = None  # how a page shows the words
+
+    def adapted(self, **changes: Any) -> Self:
+        """With another default, label or range, as suits one page."""
+        default = changes.pop("default", self.default)
+        return replace(self, default=default, option=replace(self.option, **changes))
 
     @property
     def allowed(self) -> str:
@@ -51,6 +58,8 @@ class Declared:
         low, high = self.option.low, self.option.high
         if self.number is bool:
             return "true or false"
+        if self.number is str:
+            return "text"
         number = "a whole number" if self.number is int else "a number"
         if self.option.positive:
             number += " above 0" + (f" and at most {high:g}" if high < math.inf else "")
@@ -60,8 +69,17 @@ class Declared:
 
     def check(self, value: Any) -> Any:
         """The value in the field's own type. Text is read as a flag or a link would give it."""
+        if self.many:
+            items = [value] if isinstance(value, str) else value
+            single = replace(self, many=False)
+            if isinstance(items, list | tuple):
+                return list(dict.fromkeys(single.check(item) for item in items if item != ""))
+        if self.optional and isinstance(value, str) and value == "auto":
+            return None
         if (value is None and self.optional) or (isinstance(value, str) and value in self.words):
             return value
+        if self.number is str and isinstance(value, str):
+            return value.strip() or None
         given = value
         if isinstance(value, str):
             with suppress(ValueError):
@@ -74,8 +92,8 @@ class Declared:
             inside = math.isfinite(number) and option.low <= number <= option.high
             whole = self.number is float or number.is_integer()
             if inside and whole and (number > 0 or not option.positive):
-                return self.number(value)
-        raise InputError(f"{self.name} must be {self.allowed}, not {given}.")
+                return self.number(number)
+        raise InputError(f"{self.name} must be {self.allowed}, not {str(given)[:40]}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,16 +108,25 @@ class Configurable:
             object.__setattr__(self, field.name, field.check(getattr(self, field.name)))
 
     @classmethod
+    def summary(cls) -> str:
+        return (cls.__doc__ or "").partition("\n")[0]
+
+    @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
-        known = [field.name for field in fields(cls)]
+        known = [field.name for field in fields(cls) if field.init]
         for name in options.keys() - set(known):
             offer = f"Its options are {', '.join(known)}." if known else "It has none."
             raise InputError(f"{cls.name} has no option {name}. {offer}")
         return cls(**options)
 
 
-@cache
 def declared(kind: type[Configurable]) -> dict[str, Declared]:
+    """The options of a class, by name."""
+    return _declared(kind)  # type: ignore[arg-type]
+
+
+@cache
+def _declared(kind: type[Configurable]) -> dict[str, Declared]:
     hints = get_type_hints(kind, include_extras=True)
     result = {}
     for field in fields(kind):

@@ -14,6 +14,7 @@ import numpy as np
 from .errors import InputError
 from .history import History
 from .linalg.lowrank import LowRank
+from .linalg.posterior import Draws
 from .linalg.threads import solving
 from .options import Configurable, Option
 from .problems.problem import Problem
@@ -49,6 +50,12 @@ class Limits(Configurable):
     ] = None
 
 
+def _bytes_held(step: Step) -> dict[int, int]:
+    estimate = step.estimate
+    parts = estimate.parts if isinstance(estimate, Draws) else (estimate,)
+    return {id(part): part.nbytes for part in parts}
+
+
 class Run:
     """A solver at work on a problem. Iterate over it for the steps, or `finish` it."""
 
@@ -67,8 +74,8 @@ class Run:
         self.problem, self.solver, self.limits = problem, solver, limits or Limits()
         self.status = Status.RUNNING
         self.iteration, self.seconds = 0, 0.0
-        self.records: History[Record] = History(MOST_RECORDS)
-        self.replay: History[Step] = History(replay_bytes, lambda step: step.estimate.nbytes)
+        self.records: History[Record] = History(MOST_RECORDS, lambda record: {id(record): 1})
+        self.replay: History[Step] = History(replay_bytes, _bytes_held)
         self.step = self._best = Step(LowRank.zero(problem.shape), problem.norm)
         self._least_residual = problem.norm
         self._residuals = deque([problem.norm], maxlen=3)

@@ -2,21 +2,39 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from .arrays import Floats, Indices
 from .linalg.incoherence import entry_incoherence, leverage_coherence
 from .linalg.lowrank import LowRank
+from .linalg.posterior import View
+from .moments import Moments, everything, half_width, predictive
 from .problems.entries import Entries
+from .problems.picture import WHITE
 from .problems.problem import Problem
 from .run import Record, Scorer
 from .solvers.base import Estimate
 
+LEVEL = 0.9
+
 
 def rmse(errors: Floats) -> float:
     return float(np.linalg.norm(errors)) / math.sqrt(errors.size) if errors.size else math.nan
+
+
+def picture_scores(picture: Floats, original: Floats) -> str:
+    """PSNR and SSIM in words, of a picture in grey levels as it would be saved."""
+    from skimage.metrics import structural_similarity
+
+    shown, original = np.atleast_3d(np.clip(picture, 0, WHITE), original)
+    error = rmse(shown - original)
+    psnr = f"PSNR {20 * math.log10(WHITE / error):.1f} dB" if error else "Exact"
+    if min(shown.shape[:2]) < 7:  # SSIM's window
+        return psnr
+    pair = shown.astype(np.float32), original.astype(np.float32)
+    return f"{psnr}, SSIM {structural_similarity(*pair, data_range=WHITE, channel_axis=2):.3f}"
 
 
 def together(*scorers: Scorer) -> Scorer:
@@ -37,21 +55,26 @@ def structure(estimate: Estimate) -> Record:
     }
 
 
-class AgainstTruth:
-    """The error over all entries and over the unobserved ones, and the best that a rank allows."""
+class Truth:
+    """The true matrix behind a problem."""
 
     def __init__(self, problem: Problem, truth: LowRank | Floats) -> None:
         self.truth = truth
         self._operator = problem.operator
         self._size = problem.shape[0] * problem.shape[1]
 
-    def __call__(self, estimate: Estimate) -> Record:
-        total, observed = self._squared_errors(estimate)
+    def scorer(self) -> Scorer:
+        """The error over all entries and over the unobserved, and the best that the rank allows."""
+        return partial(self._score, Moments(everything))
+
+    def _score(self, moments: Moments, estimate: Estimate) -> Record:
+        total, observed, uncertainty = self._squared_errors(moments, estimate)
         tail = self._tails[min(estimate.rank, len(self._tails) - 1)]
         record: Record = {
             "truth_rmse": math.sqrt(total / self._size),
             "relative_error": math.sqrt(total / (self._tails[0] or 1.0)),
             "best_rmse": math.sqrt(tail / self._size),
+            **uncertainty,
         }
         if self._seen is not None and (unseen := self._size - len(self._seen[0])):
             record["unobserved_rmse"] = math.sqrt(max(total - observed, 0.0) / unseen)
@@ -84,28 +107,46 @@ class AgainstTruth:
     def _dense_truth(self) -> Floats:
         return self.truth.to_array() if isinstance(self.truth, LowRank) else self.truth
 
-    def _squared_errors(self, estimate: Estimate) -> tuple[float, float]:
-        """Summed over all entries, and over the observed ones."""
+    def _squared_errors(self, moments: Moments, estimate: Estimate) -> tuple[float, float, Record]:
+        """Summed over all entries and over the observed ones; and how well intervals cover."""
         seen = self._seen if self._seen and len(self._seen[0]) < self._size else None
         if isinstance(self.truth, LowRank) and isinstance(estimate, LowRank):
             difference = estimate - self.truth
             observed = difference.predict(*seen[1:]) if seen else np.zeros(0)
-            return difference.norm() ** 2, float(observed @ observed)
-        errors = estimate.to_array()
+            return difference.norm() ** 2, float(observed @ observed), {}
+        errors, deviations = moments(estimate)
         errors -= self._dense_truth
         observed = errors.take(seen[0]) if seen else np.zeros(0)
-        return float(np.vdot(errors, errors)), float(observed @ observed)
+        total = float(np.vdot(errors, errors))
+        return total, float(observed @ observed), _coverage(errors, deviations, moments)
 
 
 class AgainstHeldOut:
-    """The error on entries that the solver never saw."""
+    """The error on observations that the solver never saw."""
 
     def __init__(
-        self, rows: Indices, cols: Indices, values: Floats, finish: Callable[[Floats], Floats]
+        self,
+        moments: Moments,
+        values: Floats,
+        noise: View,
+        finish: Callable[[Floats, Floats | None], tuple[Floats, Floats | None]] | None = None,
     ) -> None:
-        """`finish` turns the estimate's entries into predictions of `values`."""
-        self._rows, self._cols, self._values, self._finish = rows, cols, values, finish
+        """`moments` follows the predictions of `values`, and `noise` takes an estimate's noise to
+        theirs. `finish` may then adjust the predictions and their standard deviations."""
+        self._moments, self._values, self._noise, self._finish = moments, values, noise, finish
 
     def __call__(self, estimate: Estimate) -> Record:
-        predictions = self._finish(estimate.predict(self._rows, self._cols))
-        return {"held_out_rmse": rmse(predictions - self._values)}
+        predictions, deviations = predictive(self._moments, estimate, self._noise)
+        if self._finish:
+            predictions, deviations = self._finish(predictions, deviations)
+        errors = predictions - self._values
+        return {"held_out_rmse": rmse(errors), **_coverage(errors, deviations, self._moments)}
+
+
+def _coverage(errors: Floats, deviations: Floats | None, moments: Moments) -> Record:
+    """The share of true values inside their 90% intervals. Overwrites both arrays."""
+    if deviations is None or not errors.size:
+        return {}
+    deviations *= half_width(LEVEL)
+    inside = np.count_nonzero(np.abs(errors, out=errors) <= deviations)
+    return {"coverage": inside / errors.size, "effective_draws": moments.effective_draws()}

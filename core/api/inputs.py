@@ -17,7 +17,7 @@ def as_numbers(data: Any, what: str) -> Floats:
         if getattr(getattr(data, "dtype", None), "kind", "f") in "cmM":
             raise TypeError(f"it holds {data.dtype}")
         if isinstance(data, np.ma.MaskedArray):
-            return np.asarray(data.astype(float).filled(np.nan))
+            return np.asarray(np.ma.filled(data.astype(float), np.nan))
         if hasattr(data, "isna"):
             return np.asarray(data.to_numpy(float, na_value=np.nan))
         return np.asarray(data, float)

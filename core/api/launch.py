@@ -1,15 +1,17 @@
 """From a solver's name and loose options to a run."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from ..errors import InputError
 from ..options import declared, find
 from ..problems.problem import Problem
 from ..run import Limits, Run
-from ..solvers import SOLVERS, AdaptiveALS
+from ..solvers import SOLVERS
+from ..solvers.adaptive_als import AdaptiveALS
 from ..solvers.base import FixedRankSolver, Solver
+from ..solvers.regression import ReducedRankRidge
 
 SolverChoice = str | Solver | type[Solver]
 
@@ -29,16 +31,21 @@ def launch(
     if rank is not None:
         given["rank"] = rank
     if isinstance(solver, Solver):
-        chosen = type(solver).from_options(vars(solver) | given)
+        chosen = type(solver).from_options(_options_of(solver) | given)
     else:
         kind = solver_kind(solver, auto)
         if issubclass(kind, FixedRankSolver) and rank is None:
             chosen = kind.from_options(given | {"rank": 1})  # check the options before the search
-            found = Run(problem, AdaptiveALS(), seed=seed, limits=Limits(tol=1e-4)).finish()
+            finder = ReducedRankRidge if "regression" in problem.kinds else AdaptiveALS
+            found = Run(problem, finder(), seed=seed, limits=Limits(tol=1e-4)).finish()
             chosen = replace(chosen, rank=max(found.estimate.rank, 1))
         else:
             chosen = kind.from_options(given)
     return Run(problem, chosen, seed=seed, limits=limits, **watching)
+
+
+def _options_of(solver: Solver) -> dict[str, Any]:
+    return {field.name: getattr(solver, field.name) for field in fields(solver) if field.init}
 
 
 def solver_kind(solver: str | type[Solver], auto: type[Solver] = AdaptiveALS) -> type[Solver]:

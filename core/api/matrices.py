@@ -1,6 +1,6 @@
 """Completing a matrix."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,10 @@ from ..arrays import Flags, Floats, Indices
 from ..errors import InputError
 from ..linalg.lowrank import LowRank
 from ..linalg.threads import solving
+from ..moments import Moments, entries_at, interval
 from ..problems.gaps import Gaps
 from ..problems.problem import Problem, check_inside
-from ..scoring import AgainstTruth, structure, together
+from ..scoring import Truth, structure, together
 from .inputs import as_matrix, as_numbers
 from .launch import SolverChoice, launch
 from .result import Outcome
@@ -30,6 +31,15 @@ class Result(Outcome):
         """The low-rank estimate of every entry, the observed ones included."""
         return self.run.estimate.to_array()
 
+    def interval(
+        self, rows: ArrayLike, cols: ArrayLike, level: float = 0.9
+    ) -> tuple[Floats, Floats]:
+        """The lower and upper ends of credible intervals for the true, noiseless entries."""
+        row_index, col_index = self._positions(rows, cols)
+        entries = entries_at(row_index.ravel(), col_index.ravel())
+        low, high = interval(*Moments(entries)(self.run.estimate), level)
+        return low.reshape(row_index.shape), high.reshape(row_index.shape)
+
     def undetermined(self, rows: ArrayLike, cols: ArrayLike) -> Flags:
         """True where too few samples bear on an entry for any method to know it."""
         return self._gaps().undetermined(*self._positions(rows, cols))
@@ -40,7 +50,7 @@ class Result(Outcome):
         return self._gaps().sentences
 
     def _gaps(self) -> Gaps:
-        return Gaps.of(self.run.problem, self.run.solver.rank or self.rank)
+        return Gaps.of(self.run.problem, self.rank)
 
     def _positions(self, rows: ArrayLike, cols: ArrayLike) -> tuple[Indices, Indices]:
         try:
@@ -88,7 +98,7 @@ def start(
         known = truth if isinstance(truth, LowRank) else as_matrix(truth, "The truth")
         if known.shape != problem.shape:
             raise InputError(f"The truth has shape {known.shape}, but the data {problem.shape}.")
-        scorer = together(AgainstTruth(problem, known), structure)
+        scorer = together(Truth(problem, known).scorer(), structure)
     return Result(launch(problem, rank, solver, seed, options, scorer=scorer))
 
 
@@ -97,9 +107,9 @@ def _problem(data: Any) -> Problem:
         return data
     if not sparse.issparse(data):
         return Problem.from_array(as_matrix(data, "The data"))
-    if data.ndim != 2:
-        raise InputError(f"The data must have 2 dimensions, not {data.ndim}.")
-    stored = data.tocoo(copy=False)
+    stored = cast(Any, data).tocoo(copy=False)
+    if stored.ndim != 2:
+        raise InputError(f"The data must have 2 dimensions, not {stored.ndim}.")
     rows, cols, values = stored.row, stored.col, as_numbers(stored.data, "The data")
     if np.isnan(values.min(initial=0)):
         known = ~np.isnan(values)

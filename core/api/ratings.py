@@ -1,8 +1,7 @@
 """Fitting ratings, and predicting by the file's own ids."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,61 +10,19 @@ from ..arrays import Flags, Floats, Indices
 from ..data.ratings import Ratings
 from ..errors import InputError
 from ..linalg.threads import solving
-from ..options import Configurable, Option, declared
-from ..problems.baseline import Baseline
-from ..problems.problem import Problem
+from ..moments import Moments, interval, predictive
+from ..options import declared
 from ..run import Run
+from ..solvers.bayes.ratings import RatingsGibbs
 from .launch import SolverChoice, launch
+from .newcomer import fold_in
 from .result import Outcome
+from .training import Preparation, Query, Training, lookup
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TOLERANCE = 1e-5  # ratings are noisy: finer steps than this change no prediction
-
-
-@dataclass(frozen=True, kw_only=True)
-class Preparation(Configurable):
-    biases: Annotated[
-        bool,
-        Option("Mean and biases", "Fit the mean and each user's and item's bias apart."),
-    ] = True
-    clip: Annotated[
-        bool, Option("Clip predictions", "Keep predictions within the range of the ratings.")
-    ] = True
-
-
-class Training:
-    """Ratings made ready for a solver."""
-
-    def __init__(
-        self, ratings: Ratings, preparation: Preparation, span: tuple[float, float] | None = None
-    ) -> None:
-        if not len(ratings):
-            raise InputError("There are no samples: at least one rating is needed to train on.")
-        self.ratings, self.preparation = ratings, preparation
-        self.span = span or (float(ratings.values.min()), float(ratings.values.max()))
-
-    @cached_property
-    def biases(self) -> Baseline:
-        """The best prediction without any low-rank part."""
-        ratings = self.ratings
-        fitted = Baseline.fit(ratings.rows, ratings.cols, ratings.values, ratings.shape)
-        return replace(fitted, span=self.span)
-
-    @cached_property
-    def baseline(self) -> Baseline:
-        """What is taken off before solving."""
-        chosen = (
-            self.biases if self.preparation.biases else Baseline.constant(0, self.ratings.shape)
-        )
-        return replace(chosen, span=self.span if self.preparation.clip else Baseline.span)
-
-    @cached_property
-    def problem(self) -> Problem:
-        rows, cols = self.ratings.rows, self.ratings.cols
-        values = self.ratings.values - self.baseline.offsets(rows, cols)
-        return Problem.from_entries(rows, cols, values, self.ratings.shape)
 
 
 class RatingsResult(Outcome):
@@ -77,52 +34,74 @@ class RatingsResult(Outcome):
 
     def predict(self, users: ArrayLike, items: ArrayLike) -> Floats:
         """An unknown user or item is predicted from the mean and the other's bias."""
-        return self.predict_codes(*self._codes(users, items))
+        return self.predict_codes(*self.training.codes(users, items))
+
+    def interval(
+        self, users: ArrayLike, items: ArrayLike, level: float = 0.9
+    ) -> tuple[Floats, Floats]:
+        """The lower and upper ends of predictive intervals for the ratings, noise included."""
+        return self._interval(*self._predictive(*self.training.codes(users, items)), level)
 
     def known(self, users: ArrayLike, items: ArrayLike) -> Flags:
         """False where the user or the item had no rating to train on."""
-        return self._trained(*self._codes(users, items))
+        return Query(self.training, *self.training.codes(users, items)).known
 
     def predict_codes(self, rows: Indices, cols: Indices) -> Floats:
-        """By position in the ratings' `users` and `items`; -1 for one that is not there."""
-        known = self._trained(rows, cols)
-        predictions = self.training.biases.restore(rows, cols)
-        rows, cols = rows[known], cols[known]
-        entries = self.run.estimate.predict(rows, cols)
-        predictions[known] = self.training.baseline.restore(rows, cols, entries)
-        return predictions
+        query, estimate = Query(self.training, rows, cols), self.run.estimate
+        return query.finish(query.view(estimate), None)[0]  # type: ignore[arg-type]
+
+    def table(self, test: Ratings) -> "pd.DataFrame":
+        """Some ratings beside their predictions."""
+        rows, cols = self.training.codes_of(test)
+        table = self._table(test.items[test.cols], *self._predictive(rows, cols), test.titles)
+        table.insert(0, "user", test.users[test.rows])
+        basis = np.where((rows >= 0) & (cols >= 0), "model", "mean and known bias")
+        return table.assign(rating=test.values, basis=basis)
 
     def recommend(self, user: object, count: int = 10) -> "pd.DataFrame":
-        """The items with the highest predictions, leaving out those that the user has rated."""
+        """The best items that a user has not rated. For a newcomer, give {item: rating}."""
+        ratings, baseline = self.training.ratings, self.training.baseline
+        cols = np.arange(len(ratings.items))
+        if isinstance(user, Mapping):
+            rated = lookup(list(user), ratings.items)
+            if (rated < 0).any():
+                raise InputError(f"Nobody has rated the item {list(user)[int(rated.argmin())]}.")
+            scores, deviations = fold_in(self.run, self.training, rated, list(user.values()))
+        else:
+            rows = np.full(len(cols), lookup([user], ratings.users)[0])
+            rated = ratings.cols[ratings.rows == rows[0]]
+            scores, deviations = self.training.biases.offsets(rows, cols), None
+            if rows[0] >= 0:  # ranked before clipping, which would make the best all equal
+                scores = baseline.offsets(rows, cols) + self.run.estimate.predict(rows, cols)
+        order = np.argsort(-scores, kind="stable")
+        best = order[~np.isin(order, rated)][: max(count, 0)]
+        if isinstance(user, Mapping):
+            spread = None if deviations is None else deviations[best]
+            moments = np.clip(scores[best], *baseline.span), spread
+        else:
+            moments = self._predictive(rows[best], best)
+        return self._table(ratings.items[best], *moments, ratings.titles)
+
+    def _predictive(self, rows: Indices, cols: Indices) -> tuple[Floats, Floats | None]:
+        query = Query(self.training, rows, cols)
+        return query.finish(*predictive(Moments(query.view), self.run.estimate, query.view))
+
+    def _interval(
+        self, mean: Floats, deviations: Floats | None, level: float
+    ) -> tuple[Floats, Floats]:
+        low, high = np.clip(interval(mean, deviations, level), *self.training.baseline.span)
+        return low, high
+
+    def _table(
+        self, items: Any, mean: Floats, deviations: Floats | None, titles: Mapping[str, str]
+    ) -> "pd.DataFrame":
         import pandas as pd
 
-        ratings = self.training.ratings
-        row = int(_lookup([user], ratings.users)[0])
-        cols = np.setdiff1d(np.arange(len(ratings.items)), ratings.cols[ratings.rows == row])
-        predictions = self.predict_codes(np.full(len(cols), row), cols)
-        best = np.argsort(-predictions, kind="stable")[:count]
-        items = ratings.items[cols[best]]
-        titles = [ratings.titles.get(item, item) for item in items]
-        return pd.DataFrame({"item": items, "title": titles, "prediction": predictions[best]})
-
-    def _trained(self, rows: Indices, cols: Indices) -> Flags:
-        per_user, per_item = (np.append(d, 0) for d in self.run.problem.operator.degrees)
-        return (per_user[rows] > 0) & (per_item[cols] > 0)
-
-    def _codes(self, users: ArrayLike, items: ArrayLike) -> tuple[Indices, Indices]:
-        ratings = self.training.ratings
-        rows, cols = _lookup(users, ratings.users), _lookup(items, ratings.items)
-        if len(rows) != len(cols) and 1 not in (len(rows), len(cols)):
-            raise InputError(f"There are {len(rows)} users but {len(cols)} items.")
-        rows, cols = np.broadcast_arrays(rows, cols)
-        return rows, cols
-
-
-def _lookup(ids: Any, known: "pd.Index[str]") -> Indices:
-    from ..data.ids import encode_ids
-
-    codes, names = encode_ids([ids] if np.isscalar(ids) else ids, "id")
-    return known.get_indexer(names)[codes]
+        table = pd.DataFrame({"item": items, "prediction": mean})
+        table.insert(1, "title", table["item"].map(titles).fillna(table["item"]))
+        if deviations is not None:
+            table["low"], table["high"] = self._interval(mean, deviations, 0.9)
+        return table
 
 
 def fit_ratings(
@@ -134,12 +113,19 @@ def fit_ratings(
     **options: Any,
 ) -> RatingsResult:
     """Fit ratings: what `read_ratings` returns, or a DataFrame of users, items and ratings."""
+    with solving():
+        return start_ratings(ratings, rank, solver, seed, options).go_on()
+
+
+def start_ratings(
+    ratings: Any, rank: int | None, solver: SolverChoice, seed: int, options: dict[str, Any]
+) -> RatingsResult:
     if not isinstance(ratings, Ratings):
         if not hasattr(ratings, "columns"):
             raise InputError("The ratings must come from read_ratings, or be a DataFrame.")
         ratings = Ratings.from_frame(ratings)
+    options = {"tol": TOLERANCE} | options
     preparation = Preparation(**{k: options.pop(k) for k in declared(Preparation) if k in options})
-    with solving():
-        training = Training(ratings, preparation)
-        run = launch(training.problem, rank, solver, seed, {"tol": TOLERANCE} | options)
-        return RatingsResult(run.finish(), training)
+    training = Training(ratings, preparation)
+    run = launch(training.problem, rank, solver, seed, options, auto=RatingsGibbs)
+    return RatingsResult(run, training)

@@ -1,6 +1,6 @@
 """What every fitting function reports."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Self
 
 from ..run import Run, Status
@@ -49,3 +49,16 @@ class Outcome:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.solver}, rank {self.rank}. {self.message}>"
+
+
+def curves(runs: Mapping[str, Run]) -> "pd.DataFrame":
+    """Several runs' histories as one table of plain numbers."""
+    import pandas as pd
+
+    tables = {label: Outcome(run).history for label, run in runs.items()}
+    table = pd.concat(tables, names=["algorithm"]).reset_index(level=0)
+    for name in sorted({"singular_values", "gammas"} & set(table)):
+        spread = pd.DataFrame([v if isinstance(v, list) else [] for v in table.pop(name)])
+        spread.columns = pd.Index([f"{name}_{number + 1}" for number in range(spread.shape[1])])
+        table = pd.concat([table.reset_index(drop=True), spread], axis=1)
+    return table

@@ -54,9 +54,8 @@ def logo() -> Pixels:
     canvas = np.full((38, 73), 255, np.uint8)
     for left in (4, 52):  # each L
         canvas[3:35, left : left + 6] = canvas[29:35, left : left + 17] = 30
-    canvas[3:35, 27:33] = canvas[3:9, 27:46] = canvas[16:22, 27:46] = 130  # R: stem and bars
-    canvas[9:16, 40:46] = canvas[22:29, 40:46] = 130
-    canvas[29:35, 42:48] = 130
+    canvas[3:35, 27:33] = canvas[3:9, 27:42] = canvas[16:22, 27:42] = 130  # R: stem and bars
+    canvas[9:16, 41:47] = canvas[22:35, 41:47] = 130
     return canvas
 
 
@@ -66,10 +65,10 @@ def _photograph(name: str) -> Pixels:
     return np.asarray(getattr(data, name)())
 
 
-_first = partial(composition, 3, 8)
+_first = partial(composition, 11, 24)
 _GALLERY: dict[str, tuple[str, Callable[[], Pixels]]] = {
     "mondrian": ("After Mondrian I (our drawing)", _first),
-    "mondrian-2": ("After Mondrian II (our drawing)", partial(composition, 11, 24)),
+    "mondrian-2": ("After Mondrian II (our drawing)", partial(composition, 3, 8)),
     "rotated": ("After Mondrian I, rotated", lambda: rotated(_first())),
     "tartan": ("Tartan (our drawing)", tartan),
     "astronaut": ("Astronaut (NASA photograph)", partial(_photograph, "astronaut")),

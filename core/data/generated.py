@@ -1,7 +1,7 @@
 """Generated examples, whose truth is known."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from numpy.random import Generator
@@ -12,6 +12,9 @@ from ..linalg.lowrank import LowRank, orthonormalise
 from ..options import Configurable, Option
 from ..problems.sampling import PowerLaw
 from .ratings import Ratings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,31 @@ class Planted(Configurable):
     def _basis(self, size: int, rng: Generator) -> Floats:
         weights = rng.permutation(np.arange(1.0, size + 1) ** -self.spikiness)
         return orthonormalise(weights[:, None] * rng.standard_normal((size, self.rank)))[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlantedRegression(Configurable):
+    """Correlated predictors, and responses that depend on them through a few factors."""
+
+    rows: Annotated[int, Option("Rows", "How many observations there are.", 5, 2000)] = 80
+    predictors: Annotated[int, Option("Predictors", "The columns of X.", 1, 200)] = 30
+    responses: Annotated[int, Option("Responses", "The columns of Y.", 1, 100)] = 20
+    rank: Annotated[int, Option("True rank", "The rank of the coefficients B.", 1, 20)] = 3
+    noise: Annotated[float, Option("Noise, against the signal", "Its size in Y.", 0, 3)] = 0.7
+
+    def draw(self, rng: Generator) -> tuple["pd.DataFrame", "pd.DataFrame", Floats]:
+        """X, Y and B."""
+        import pandas as pd
+
+        x = rng.standard_normal((self.rows, self.predictors)) + rng.normal(0, 0.5, (self.rows, 1))
+        left, right = (
+            rng.standard_normal((n, self.rank)) for n in (self.predictors, self.responses)
+        )
+        b = left @ right.T
+        b /= (x @ b).std()
+        y = x @ b + rng.normal(0, self.noise, (self.rows, self.responses))
+        names = [f"x{n + 1}" for n in range(len(b))], [f"y{n + 1}" for n in range(self.responses)]
+        return pd.DataFrame(x, columns=names[0]), pd.DataFrame(y, columns=names[1]), b
 
 
 def example_ratings(rng: Generator, users: int = 600, items: int = 400) -> Ratings:

@@ -14,7 +14,15 @@ from .threads import spread
 
 def orthonormalise(block: Floats) -> tuple[Floats, Floats]:
     """The thin QR factorisation."""
-    return qr(block, mode="economic", check_finite=False)
+    basis, rest = qr(block, mode="economic", check_finite=False)
+    return np.asarray(basis, float), np.asarray(rest, float)
+
+
+def _needed(index: Indices, factor: Floats) -> tuple[Indices, Floats]:
+    """An index and a factor as the kernel takes them, without copying more rows than it needs."""
+    if len(index) < len(factor) // 2:
+        return np.arange(len(index), dtype=np.int32), padded(factor[index])
+    return np.require(index, np.int32, ["C", "W"]), padded(factor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +58,9 @@ class LowRank:
     def __sub__(self, other: "LowRank") -> "LowRank":
         return self + LowRank(-other.left, other.right)
 
+    def premultiplied(self, matrix: Floats) -> "LowRank":
+        return LowRank(matrix @ self.left, self.right)
+
     def times(self, block: Floats) -> Floats:
         return self.left @ (self.right.T @ block)
 
@@ -60,8 +71,8 @@ class LowRank:
         """The entries (rows[e], cols[e]), which the caller has checked to lie inside."""
         out = np.zeros(len(rows))
         if self.rank:
-            rows, cols = (np.ascontiguousarray(index, np.int32) for index in (rows, cols))
-            arguments = rows, cols, padded(self.left), padded(self.right), out
+            (rows, left), (cols, right) = _needed(rows, self.left), _needed(cols, self.right)
+            arguments = rows, cols, left, right, out
             spread(sample_product, range(len(out) + 1), 1 + self.rank // LANES, *arguments)
         return out
 
@@ -70,7 +81,7 @@ class LowRank:
 
     def norm(self) -> float:
         """The Frobenius norm, accurate even for the difference of two near-equal matrices."""
-        return float(np.linalg.norm(self.right @ np.linalg.qr(self.left, mode="r").T))
+        return float(np.linalg.norm(self.right @ np.asarray(np.linalg.qr(self.left, "r")).T))
 
     def svd(self) -> "ThinSVD":
         if not self.rank:

@@ -10,7 +10,7 @@ from .row_kernel import TILE, solve_rows
 from .sparse import Sparse
 from .threads import spread
 
-_NONE = np.zeros((0, 0))
+ROW_COST = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +37,9 @@ def fit_rows(
     rows, rank = data.shape[0], other.shape[1]
     size = rank * (rank + 1) // 2
     table = padded(other)
-    inputs = [
-        _NONE if array is None else np.ascontiguousarray(np.atleast_2d(array))
-        for array in (ridge, extra, pull, noise)
-    ]
     factor, explained = np.empty((rows, rank)), np.zeros(rows)
     inverse, pivots = (np.empty((rows * invert, width)) for width in (size, rank))
+    inputs = _table(ridge), _table(extra), _table(pull), _table(noise)
 
     def solve(start: int, stop: int) -> None:
         scratch = blank(table.shape[1] + 1, rank), blank(2 * size + 3 * rank, LANES)
@@ -51,10 +48,15 @@ def fit_rows(
         solve_rows(*entries, table, *inputs, *outputs, *scratch, start, stop)
 
     if rank:
-        tiles = table.shape[1] // TILE
-        spread(solve, data.pattern.offsets, 2 * tiles * (tiles + 1))
+        # A row's factorisation costs about as much as a few dozen more entries would.
+        tiles, work = table.shape[1] // TILE, data.pattern.offsets + ROW_COST * np.arange(rows + 1)
+        spread(solve, work, 2 * tiles * (tiles + 1))
     log_det = 2 * float(np.log(pivots).sum())
     return Fit(factor, float(explained.sum()), inverse if invert else None, log_det)
+
+
+def _table(array: Floats | None) -> Floats:
+    return np.zeros((0, 0)) if array is None else np.ascontiguousarray(np.atleast_2d(array))
 
 
 def fit_shared(gram: Floats, pull: Floats, ridge: Floats, noise: Floats | None = None) -> Fit:
@@ -68,4 +70,5 @@ def fit_shared(gram: Floats, pull: Floats, ridge: Floats, noise: Floats | None =
     factor = (whitened if noise is None else whitened + noise) @ half.T
     inverse = (half @ half.T)[np.tril_indices(len(gram))]
     log_det = len(pull) * float(np.log(values / scale**2).sum())
-    return Fit(factor, float(np.vdot(whitened, whitened)), inverse[None], log_det)
+    inverses = np.broadcast_to(inverse, (len(pull), len(inverse)))
+    return Fit(factor, float(np.vdot(whitened, whitened)), inverses, log_det)

@@ -80,13 +80,13 @@ def sample_product(
 def count_entries(rows: Indices, cols: Indices, per_row: Indices, per_col: Indices) -> bool:
     """Count each row's and column's entries; say whether they come in row-major order."""
     in_order = True
-    previous = 0
+    previous = np.int64(0)
     for entry in range(len(rows)):
         row, col = np.uint32(rows[entry]), np.uint32(cols[entry])
         per_row[row] += 1
         per_col[col] += 1
         position = np.int64(row) * len(per_col) + np.int64(col)
-        in_order &= position >= previous
+        in_order &= bool(position >= previous)
         previous = position
     return in_order
 

@@ -26,7 +26,7 @@ class Baseline:
 
     @classmethod
     def fit(cls, rows: Indices, cols: Indices, values: Floats, shape: Shape) -> Self:
-        """Ridge regression on users and items, each ridge learned from the data by MacKay's rule."""
+        """Ridge regression on users and items, with each ridge learned by MacKay's rule."""
         mean = float(values.mean())
         indices = [rows.astype(np.intp), cols.astype(np.intp)]
         counts = [np.bincount(index, minlength=n) for index, n in zip(indices, shape, strict=True)]
@@ -49,7 +49,8 @@ class Baseline:
     def offsets(self, rows: Indices, cols: Indices) -> Floats:
         """The code -1 stands for a stranger."""
         users, items = np.append(self.user_biases, 0.0), np.append(self.item_biases, 0.0)
-        return self.mean + users[rows] + items[cols]
+        offsets: Floats = self.mean + users[rows] + items[cols]
+        return offsets
 
     def restore(self, rows: Indices, cols: Indices, entries: Floats | float = 0.0) -> Floats:
         """Predicted ratings, from a solver's estimate of what the baseline leaves."""

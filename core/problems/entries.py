@@ -10,7 +10,7 @@ from ..linalg.maps import Dense, LinearMap
 from ..linalg.packed import pair_products, unpack
 from ..linalg.ridge import Fit, fit_rows, fit_shared
 from ..linalg.sparse import Pattern, Sparse
-from .operator import Operator, solve_semidefinite
+from .operator import Operator, Uncertainty, solve_semidefinite
 
 LARGEST_DIRECT_RANK = 16  # past this the k^2 x k^2 normal equations cost more than iterating
 
@@ -63,6 +63,14 @@ class Entries(Operator):
     def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
         return fit_rows(Sparse(self.pattern, values), right, ridge)
 
+    def infer_factor(
+        self, values: Floats, right: Floats, ridge: Floats, uncertain: Uncertainty
+    ) -> Fit:
+        data, covariances = Sparse(self.pattern, values), uncertain.covariances
+        if covariances is None:
+            return fit_rows(data, right, ridge, noise=uncertain.noise)
+        return fit_rows(data, right, ridge, extra=self.mask.times(covariances), invert=True)
+
     def fit_core(self, values: Floats, u: Floats, v: Floats) -> Floats:
         rank = u.shape[1]
         if rank > LARGEST_DIRECT_RANK:
@@ -102,8 +110,15 @@ class AllEntries(Entries):
 
     def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
         # Rows that are measured alike have the same ridge.
-        pull = self.adjoint(values).times(right)
-        return fit_shared(right.T @ right, pull, np.atleast_2d(ridge)[0])
+        return self.infer_factor(values, right, np.atleast_2d(ridge)[0], Uncertainty())
+
+    def infer_factor(
+        self, values: Floats, right: Floats, ridge: Floats, uncertain: Uncertainty
+    ) -> Fit:
+        gram = right.T @ right
+        if uncertain.covariances is not None:
+            gram += unpack(uncertain.covariances.sum(axis=0))
+        return fit_shared(gram, self.adjoint(values).times(right), ridge, uncertain.noise)
 
     def fit_core(self, values: Floats, u: Floats, v: Floats) -> Floats:
         pull = u.T @ self.adjoint(values).times(v)

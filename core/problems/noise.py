@@ -1,5 +1,6 @@
 """Noise models. Levels are in the data's own units, and nothing is clipped."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -52,7 +53,7 @@ class Bounded(Noise):
     level: Level = 0.1
 
     def apply(self, values: Floats, span: Span, rng: Generator) -> Floats:
-        return values + self.level * np.sqrt(3) * rng.uniform(-1, 1, values.shape)
+        return values + self.level * math.sqrt(3) * rng.uniform(-1, 1, values.shape)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,8 +68,8 @@ class HeavyTailed(Noise):
     ] = 3.0
 
     def apply(self, values: Floats, span: Span, rng: Generator) -> Floats:
-        unit = np.sqrt((self.tail - 2) / self.tail)
-        return values + self.level * float(unit) * rng.standard_t(self.tail, values.shape)
+        unit = math.sqrt((self.tail - 2) / self.tail)
+        return values + self.level * unit * rng.standard_t(self.tail, values.shape)
 
 
 @dataclass(frozen=True, kw_only=True)

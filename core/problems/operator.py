@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +12,14 @@ from ..arrays import Floats, Shape
 from ..linalg.lowrank import LowRank
 from ..linalg.maps import LinearMap
 from ..linalg.ridge import Fit
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """How a Bayesian solver's fit differs from a plain one."""
+
+    noise: Floats | None = None  # Gaussian noise that makes the fit a draw
+    covariances: Floats | None = None  # of the other factor's rows, packed; asks for this one's
 
 
 class Operator(ABC):
@@ -61,10 +70,16 @@ class Operator(ABC):
         def normal(left: Floats) -> Floats:
             left = left * scale
             product = self.adjoint(self.forward(LowRank(left, right))).times(right)
-            return scale * (product + ridge * left)
+            return np.asarray(scale * (product + ridge * left))
 
         left = scale * _solve(normal, scale * pull)
         return Fit(left, float(np.vdot(left, pull)))
+
+    def infer_factor(
+        self, values: Floats, right: Floats, ridge: Floats, uncertain: Uncertainty
+    ) -> Fit:
+        """`fit_factor` for the Bayesian solvers, where the rows of L are independent."""
+        raise NotImplementedError
 
     def fit_core(self, values: Floats, u: Floats, v: Floats) -> Floats:
         """The k x k matrix S that minimises ||A(u S v^T) - values||^2."""

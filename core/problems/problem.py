@@ -63,6 +63,11 @@ class Problem:
     def shape(self) -> Shape:
         return self.operator.shape
 
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """What sort of problem this is; a solver suits it if it handles any of these."""
+        return (self.operator.kind,)
+
     @cached_property
     def transposed(self) -> "Problem":
         """The same problem for X.T, so that one piece of code fits either factor."""

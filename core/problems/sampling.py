@@ -5,7 +5,6 @@ from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
-from scipy.optimize import brentq
 
 from ..arrays import Floats, Indices, Shape
 from ..options import Configurable, Option
@@ -110,6 +109,8 @@ class PowerLaw(Sampling):
 
     def _scale(self, first: Floats, second: Floats) -> float:
         """The c for which min(1, c first_i second_j) averages to the density."""
+        from scipy.optimize import brentq
+
         second = np.sort(second)
         sums = np.concatenate([[0], second.cumsum()])
 

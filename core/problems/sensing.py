@@ -16,8 +16,6 @@ from ..linalg.svd import spectral_norm
 from ..options import Configurable
 from .operator import Operator, solve_semidefinite
 
-MOST_BYTES = 400_000_000  # for a stored operator; ALS keeps a transposed copy as well
-
 
 class Stored(Operator):
     """b_i = <A_i, X>, with every matrix A_i in memory."""
@@ -98,22 +96,21 @@ class Transform(Operator):
 class Sensing(Configurable):
     """A way of drawing random measurements."""
 
-    def draw(self, shape: Shape, count: int, rng: Generator) -> Stored | Transform:
+    def draw(self, shape: Shape, count: int, rng: Generator, megabytes: int) -> Stored | Transform:
+        """An operator, unless it would take more than `megabytes` to store."""
         if count < 1:
             raise InputError("There are no measurements: at least one is needed.")
-        if count > (most := self.most(shape)):
-            raise InputError(self.refusal(shape, count, most))
+        self.check(shape, count, megabytes)
         return self.operator(shape, count, rng)
 
-    def most(self, shape: Shape) -> int:
-        return MOST_BYTES // (8 * shape[0] * shape[1])
-
-    def refusal(self, shape: Shape, count: int, most: int) -> str:
-        return (
-            f"{count:,} stored measurements of a {shape[0]} x {shape[1]} matrix take "
-            f"{8e-6 * count * shape[0] * shape[1]:,.0f} MB, and the limit is "
-            f"{MOST_BYTES / 1e6:.0f} MB: at most {most:,} fit. The fast transform stores none."
-        )
+    def check(self, shape: Shape, count: int, megabytes: int) -> None:
+        each = 8e-6 * shape[0] * shape[1]
+        if count * each > megabytes:
+            raise InputError(
+                f"{count:,} stored measurements of a {shape[0]} x {shape[1]} matrix take "
+                f"{count * each:,.0f} MB, and the limit is {megabytes} MB: at most "
+                f"{int(megabytes / each):,} fit. The fast transform stores none."
+            )
 
     def operator(self, shape: Shape, count: int, rng: Generator) -> Stored | Transform:
         raise NotImplementedError
@@ -149,11 +146,12 @@ class FastSensing(Sensing):
     name = "fast-transform"
     label = "Fast transform"
 
-    def most(self, shape: Shape) -> int:
-        return shape[0] * shape[1]
-
-    def refusal(self, shape: Shape, count: int, most: int) -> str:
-        return f"The transform of a {shape[0]} x {shape[1]} matrix has only {most:,} coefficients."
+    def check(self, shape: Shape, count: int, megabytes: int) -> None:
+        if count > shape[0] * shape[1]:
+            raise InputError(
+                f"{count:,} measurements are too many: the transform of a {shape[0]} x {shape[1]} "
+                f"matrix has only {shape[0] * shape[1]:,} coefficients."
+            )
 
     def operator(self, shape: Shape, count: int, rng: Generator) -> Transform:
         signs = rng.choice([-1.0, 1.0], shape)

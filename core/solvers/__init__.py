@@ -4,9 +4,16 @@ from .adaptive_als import AdaptiveALS
 from .admira import ADMiRA
 from .als import ALS
 from .base import Solver
+from .bayes.gibbs import Gibbs
+from .bayes.ratings import RatingsGibbs
+from .bayes.variational import VariationalBayes
 from .icmc import ICMC
 from .niht import NIHT
+from .one_step import OptimalShrinkage, TruncatedSVD
 from .optspace import OptSpace
+from .patches import Patches
+from .regression import LeastSquares, RankSelection, ReducedRank, ReducedRankRidge, Ridge
+from .robust import Robust
 from .soft_impute import SoftImpute
 from .svp import SVP, SVPNewton, SVPNewtonD
 from .svt import SVT
@@ -23,4 +30,16 @@ SOLVERS: tuple[type[Solver], ...] = (
     ICMC,
     SoftImpute,
     NIHT,
+    Patches,
+    Robust,
+    Gibbs,
+    VariationalBayes,
+    RatingsGibbs,
+    TruncatedSVD,
+    OptimalShrinkage,
+    ReducedRankRidge,
+    ReducedRank,
+    RankSelection,
+    Ridge,
+    LeastSquares,
 )

@@ -46,7 +46,9 @@ class Step:
     estimate: Estimate
     residual: float | None = None  # ||b - A(X)||; the run works it out if the solver has not
     progress: float | None = None  # converged when small; by default, judged from the residual
-    details: Mapping[str, float] = field(default_factory=dict)  # recorded in the history
+    details: Mapping[str, float | list[float]] = field(
+        default_factory=dict
+    )  # recorded in the history
     note: str = ""  # a sentence on what the solver has chosen or met
 
 
@@ -54,8 +56,9 @@ class Step:
 class Solver(Configurable):
     """A method with its options. It has no limits, timing or scoring: those are the run's."""
 
-    handles: ClassVar[tuple[str, ...]] = ("entries", "measurements")  # kinds of operator
+    handles: ClassVar[tuple[str, ...]] = ("entries", "measurements")  # kinds of problem
     usual_iterations: ClassVar[int] = 2000
+    wants_sigma: ClassVar[bool] = False  # an experiment tells it the noise level, to be fair
     formula: ClassVar[str] = ""  # the update, in LaTeX
 
     rank: Annotated[int | None, RANK] = None
@@ -69,7 +72,7 @@ class Solver(Configurable):
     def declines(self, problem: Problem) -> str | None:
         """Why this solver cannot take the problem, if it cannot."""
         m, n = problem.shape
-        if problem.operator.kind not in self.handles:
+        if not set(problem.kinds) & set(self.handles):
             return f"{self.label} works on {' and '.join(self.handles)} only."
         if self.rank and self.rank > min(m, n):
             return f"A {m} x {n} matrix has rank at most {min(m, n)}, so {self.rank} is impossible."

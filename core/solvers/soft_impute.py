@@ -34,6 +34,7 @@ class SoftImpute(Solver):
     name = "soft-impute"
     label = "Soft-Impute"
     handles = ("entries",)
+    wants_sigma = True
     formula = r"X \leftarrow D_\lambda\big(X + P_\Omega(X^* - X)\big)"
 
     threshold: Threshold = None

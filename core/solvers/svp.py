@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -34,7 +34,7 @@ class SVP(FixedRankSolver):
 
     name = "svp"
     label = "SVP"
-    handles = ("entries", "measurements", "regression")
+    handles: ClassVar[tuple[str, ...]] = ("entries", "measurements", "regression")
     formula = r"X \leftarrow P_k\big(X + \eta\,\mathcal A^*(b - \mathcal A(X))\big)"
 
     step: StepRule = "safeguarded"

@@ -43,6 +43,7 @@ class SVT(Solver):
     name = "svt"
     label = "SVT"
     usual_iterations = 1000
+    wants_sigma = True
     formula = (
         r"X = D_\tau\big(\mathcal A^*(y)\big),\quad y \leftarrow y + \delta\,(b - \mathcal A(X))"
     )

@@ -1,0 +1,79 @@
+"""The Gibbs sampler."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from ...arrays import Floats
+from ...linalg.lowrank import LowRank
+from ...linalg.posterior import Draws
+from ...problems.operator import Uncertainty
+from ...problems.problem import Problem
+from ..base import SMALLEST_NOISE, Step
+from .chain import BurnIn, Chain, Megabytes
+from .model import BayesianSolver, column_squares
+from .priors import Prior
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gibbs(BayesianSolver):
+    """Draw each factor given the other, then the columns' variances; average the products.
+
+    Model:    b = A(M N^T) + N(0, sigma^2), and column l of M and N is N(0, gamma_l).
+    Update:   M given N is ALS's ridge regression plus Gaussian noise, with the ridge
+              sigma^2 / gamma_l; likewise N; then gamma, from the prior's conditional; then sigma.
+    Cost:     as ALS. `rank` is the number of columns K, 20 by default.
+    Paper:    Alquier, Bayesian Estimation of Low-rank Matrices (2014). There the user sets the
+              prior's constants; here they follow the data's scale.
+    """
+
+    name = "gibbs"
+    label = "Gibbs sampler"
+    usual_iterations = 300
+    formula = (
+        r"M_i \sim \mathcal N\Big(Q_i^{-1}\, 2\lambda \sum_j Y_{ij} N_j,\ Q_i^{-1}\Big),\quad "
+        r"Q_i = \text{diag}(\gamma)^{-1} + 2\lambda \sum_j N_j N_j^\top,\quad "
+        r"\text{then } N, \text{ then } \gamma"
+    )
+
+    burn_in: BurnIn = 50
+    megabytes: Megabytes = 600
+
+    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+        start, chain = self.start(problem, rng), Chain(self.burn_in, self.megabytes)
+        draw, noise = start.matrix, start.noise
+        while True:
+            draw, precisions = sweep(problem, draw, start.prior, noise / self.temperature, rng)
+            error = float(np.linalg.norm(problem.residual(draw)))
+            if self.learns_noise:
+                least = SMALLEST_NOISE * problem.mean_square
+                noise = draw_noise(error, problem.operator.size, least, rng)
+            active = start.active(precisions, column_squares(draw))
+            posterior = Draws(draw, active, start.everywhere(noise), chain.add(draw))
+            note = f"{posterior.rank} of its {draw.rank} columns are switched on."
+            yield Step(posterior, error, math.inf, start.details(precisions, noise), note)
+
+
+def sweep(
+    problem: Problem, draw: LowRank, prior: Prior, noise: float, rng: Generator
+) -> tuple[LowRank, Floats]:
+    """New precisions 1 / gamma, then new factors."""
+    precisions = prior.draw_precision(column_squares(draw), rng)
+    left = _draw_left(problem, draw.right, precisions, noise, rng)
+    return LowRank(left, _draw_left(problem.transposed, left, precisions, noise, rng)), precisions
+
+
+def _draw_left(
+    problem: Problem, right: Floats, precisions: Floats, noise: float, rng: Generator
+) -> Floats:
+    jitter = Uncertainty(noise=rng.normal(0, math.sqrt(noise), (problem.shape[0], len(precisions))))
+    operator, values = problem.operator, problem.measurements
+    return operator.infer_factor(values, right, noise * precisions, jitter).factor
+
+
+def draw_noise(error: float, count: int, scale: float, rng: Generator) -> float:
+    """sigma^2 given the residual's norm, under the prior 1 / sigma^2 ~ Gamma(1, rate `scale`)."""
+    return (scale + error**2 / 2) / rng.gamma(1 + count / 2)

@@ -1,0 +1,116 @@
+"""The Gibbs sampler that is made for ratings."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from ...arrays import Floats
+from ...linalg.lowrank import LowRank
+from ...linalg.posterior import Draws
+from ...linalg.ridge import fit_rows
+from ...linalg.sparse import Sparse
+from ...problems.entries import Entries
+from ...problems.problem import Problem
+from ...problems.ratings import RatingsProblem
+from ..base import Solver, Step
+from .chain import BurnIn, Chain, Megabytes
+from .who_rated import TasteModel, who_rated_features
+
+USUAL_COLUMNS = 14
+LEAST_NOISE = 1e-3  # keeps the equations solvable when the ratings are all alike
+PINNED = 1e12  # a prior precision that holds a column at its prior mean
+NOISE_SHAPE = 6.0  # a user's noise level is shrunk as if by twice this many typical ratings
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatingsGibbs(Solver):
+    """Gibbs sampling with biases, a prior from who rated what, and a noise level for everyone.
+
+    Model:    rating_ij = a_i + b_j + M_i . N_j + noise of variance s_i t_j. A user's (M_i, a_i) is
+              Gaussian about a linear function of which items they rated; items likewise.
+    Update:   the factors as in the Gibbs sampler, then the linear functions, then s and t.
+    Cost:     as ALS at rank + 2, after one truncated SVD of the pattern. `rank` is 14 by default.
+    Paper:    none. The prior plays the part of the implicit feedback in Koren's SVD++.
+    """
+
+    name = "gibbs-ratings"
+    label = "Gibbs, with who rated what"
+    handles = ("ratings",)
+    usual_iterations = 200
+    formula = (
+        r"Y_{ij} \sim \mathcal N(a_i + b_j + M_i \cdot N_j,\ s_i t_j),\quad "
+        r"(M_i, a_i) \sim \mathcal N(F_i W,\ \text{diag}\,\gamma),\quad "
+        r"F_i \text{ from what user } i \text{ rated}"
+    )
+
+    burn_in: BurnIn = 10
+    megabytes: Megabytes = 600
+
+    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+        assert isinstance(problem, RatingsProblem)
+        rank = self.rank or min(USUAL_COLUMNS, *problem.shape)
+        unit, ratings = problem.with_biases()
+        features = who_rated_features(problem.operator, rng)
+        users = _Side(ratings, features[0], rank, rank, rng)
+        items = _Side(ratings.transposed, features[1], rank, rank + 1, rng)
+        chain = Chain(self.burn_in, self.megabytes)
+        while True:
+            users.draw_factor(items, rng)
+            items.draw_factor(users, rng)
+            left, right = users.factor(), items.factor()
+            squares = np.square(ratings.residual(LowRank(left, right)))
+            table = problem.operator.adjoint(squares)
+            users.draw_noise(table.times(1 / items.noise[:, None])[:, 0], rng)
+            items.draw_noise(table.transposed_times(1 / users.noise[:, None])[:, 0], rng)
+            # Like every solver's, the steps estimate what the baseline leaves.
+            left[:, rank] -= problem.baseline.user_biases / unit
+            right[:, rank + 1] -= problem.baseline.item_biases / unit
+            draw = LowRank(unit * left, right)
+            noise = LowRank(unit**2 * users.mean_noise[:, None], items.mean_noise[:, None])
+            posterior = Draws(draw, rank, noise, chain.add(draw))
+            yield Step(posterior, unit * math.sqrt(squares.sum()), math.inf)
+
+
+class _Side:
+    """The users or the items. The two factors are [M, a, 1] and [N, 1, b]."""
+
+    def __init__(
+        self, ratings: Problem, features: Floats, rank: int, bias: int, rng: Generator
+    ) -> None:
+        assert isinstance(ratings.operator, Entries)
+        self._pattern, self._values = ratings.operator.pattern, ratings.measurements
+        self._counts = ratings.operator.degrees[0]
+        self._model = TasteModel(features, rank + 1)
+        self._ones = 2 * rank + 1 - bias  # the column that meets the other side's bias
+        self._free = np.pad(rng.normal(0, 0.1, (len(features), rank)), ((0, 0), (0, 1)))
+        self._typical_noise = 0.8
+        self.noise = self.mean_noise = np.full(len(features), self._typical_noise)
+
+    def factor(self) -> Floats:
+        return np.insert(self._free, self._ones, 1.0, axis=1)
+
+    def draw_factor(self, other: "_Side", rng: Generator) -> None:
+        # Dividing by the other side's noise, and scaling the prior by this side's, leaves the
+        # row kernel a plain ridge regression.
+        weights = other.noise**-0.5
+        data = Sparse(self._pattern, self._values * weights.take(self._pattern.cols))
+        ridge = np.outer(self.noise, np.insert(self._model.precisions, self._ones, PINNED))
+        pull = ridge * np.insert(self._model.means, self._ones, 1.0, axis=1)
+        jitter = rng.standard_normal(ridge.shape) * np.sqrt(self.noise)[:, None]
+        fit = fit_rows(data, other.factor() * weights[:, None], ridge, pull=pull, noise=jitter)
+        self._free = np.delete(fit.factor, self._ones, axis=1)
+        self._model.draw(self._free, rng)
+
+    def draw_noise(self, squares: Floats, rng: Generator) -> None:
+        """1 / noise ~ Gamma(shape, rate shape x typical), and typical ~ Gamma(1, 1)."""
+        shape, rate = (
+            NOISE_SHAPE + self._counts / 2,
+            NOISE_SHAPE * self._typical_noise + squares / 2,
+        )
+        self.noise = np.maximum(rate / rng.gamma(shape), LEAST_NOISE)
+        self.mean_noise = rate / (shape - 1)
+        total = NOISE_SHAPE * float((1 / self.noise).sum())
+        self._typical_noise = rng.gamma(1 + NOISE_SHAPE * len(squares)) / (1 + total)

@@ -1,0 +1,160 @@
+"""The classical estimators for Y = X B + E. Each is a closed form, so takes one step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.random import Generator
+
+from ..arrays import Floats
+from ..linalg.lowrank import LowRank
+from ..options import Option
+from ..problems.problem import Problem
+from ..problems.regression import RegressionProblem
+from .base import Sigma, Solver, Step
+
+Penalty = Annotated[
+    float | None,
+    Option("Ridge", "The penalty on the coefficients. By default it is cross-validated.", 0),
+]
+FOLDS = 10
+RIDGES = np.append(0, np.geomspace(1e-5, 1e3, 41))  # in units of X^T X's mean eigenvalue
+
+
+def reduced_rank_ridge(problem: RegressionProblem, ridge: float) -> tuple[LowRank, Floats]:
+    """The ridge estimate, and what each of its columns explains. Its first k have rank k."""
+    weights = problem.operator.row_weights[:, None]
+    damping = np.sqrt(np.where(weights > 0, weights**2 + ridge, 1.0))
+    u, values, vt = np.linalg.svd(problem.reachable * weights / damping, full_matrices=False)
+    rank = min(len(values), np.count_nonzero(weights))
+    return LowRank((u * values / damping)[:, :rank], vt[:rank].T), values[:rank] ** 2
+
+
+def errors_by_rank(estimate: LowRank, predictors: Floats, responses: Floats) -> Floats:
+    """The squared error of the first 0, 1, 2... columns, whose right factor is orthonormal."""
+    scores = predictors @ estimate.left
+    changes = (scores * (scores - 2 * responses @ estimate.right)).sum(axis=0)
+    errors: Floats = (responses**2).sum() + np.append(0, changes.cumsum())
+    return errors
+
+
+def cross_validate(problem: RegressionProblem, ridges: Floats, rng: Generator) -> Floats:
+    """The held-out squared error for each ridge (rows) and each rank from 0 (columns)."""
+    rows, ranks = len(problem.predictors), min(problem.shape) + 1
+    folds = rng.permutation(rows) % FOLDS
+    errors = np.zeros((len(ridges), ranks))
+    for fold in range(min(FOLDS, rows)):
+        part, predictors, responses = problem.part(folds != fold)
+        for row, ridge in zip(errors, ridges, strict=True):
+            found = errors_by_rank(reduced_rank_ridge(part, ridge)[0], predictors, responses)
+            row += np.pad(found, (0, ranks - len(found)), "edge")
+    return errors
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReducedRankRidge(Solver):
+    """Ridge regression, kept to the k directions of response that it explains best.
+
+    Problem:  minimise ||Y - X B||^2 + ridge ||B||^2 over rank(B) <= k.
+    Update:   B = B_ridge V V^T, with V the top k eigenvectors of Y^T X B_ridge. Whichever of the
+              ridge and the rank is not given is chosen by 10-fold cross-validation.
+    Cost:     one SVD of X for each fold, and one of B's size for each fold and ridge.
+    """
+
+    name = "reduced-rank-ridge"
+    label = "Reduced-rank ridge"
+    handles = ("regression",)
+    formula = (
+        r"\hat B = B_\lambda V_k V_k^\top,\quad B_\lambda = (X^\top X + \lambda I)^{-1} X^\top Y,"
+        r"\quad V_k = \text{top eigenvectors of } Y^\top X B_\lambda"
+    )
+    reduces_rank: ClassVar[bool] = True
+
+    ridge: Penalty = None
+
+    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+        assert isinstance(problem, RegressionProblem)
+        ridge, rank = self.choose(problem, rng)
+        full, _ = reduced_rank_ridge(problem, ridge)
+        estimate = LowRank(full.left[:, :rank], full.right[:, :rank])
+        note = f"It used rank {estimate.rank}" + (f" and a ridge of {ridge:.3g}." if ridge else ".")
+        while True:
+            yield Step(estimate, None, 0.0, {"ridge": ridge}, note)
+
+    def choose(self, problem: RegressionProblem, rng: Generator) -> tuple[float, int]:
+        rank = self.rank if self.reduces_rank else min(problem.shape)
+        if self.ridge is not None and rank:
+            return self.ridge, rank
+        ridges = RIDGES * problem.operator.gain if self.ridge is None else np.array([self.ridge])
+        errors = cross_validate(problem, ridges, rng)
+        rank = rank or int(errors.min(axis=0).argmin())
+        return float(ridges[errors[:, rank].argmin()]), rank
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ridge(ReducedRankRidge):
+    """Shrink all coefficients towards zero, and leave the rank alone."""
+
+    name = "ridge"
+    label = "Ridge"
+    formula = r"\hat B = (X^\top X + \lambda I)^{-1} X^\top Y"
+    reduces_rank = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReducedRank(ReducedRankRidge):
+    """Classical reduced-rank regression: the best fit of rank k, with no ridge."""
+
+    name = "reduced-rank"
+    label = "Reduced rank"
+    formula = (
+        r"\hat B = X^+ Y\, V_k V_k^\top,\quad V_k = \text{top eigenvectors of } Y^\top X X^+ Y"
+    )
+
+    ridge: float = field(default=0.0, init=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeastSquares(ReducedRank):
+    """Each response on its own. Where X leaves a choice, the smallest coefficients."""
+
+    name = "least-squares"
+    label = "Least squares"
+    formula = r"\hat B = X^+ Y"
+    reduces_rank = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankSelection(ReducedRank):
+    """Reduced-rank regression that keeps the directions which explain more than noise could.
+
+    Problem:  minimise ||Y - X B||^2 + mu rank(B), with mu = 2 sigma^2 (responses + rank(X)).
+    Paper:    Bunea, She & Wegkamp, Optimal Selection of Reduced Rank Estimators of
+              High-Dimensional Matrices (2011).
+    """
+
+    name = "rank-selection"
+    label = "Rank selection (Bunea-She-Wegkamp)"
+    formula = r"\min_B \|Y - XB\|^2 + 2\sigma^2 (m + q)\,\text{rank}(B)"
+
+    sigma: Sigma = None
+
+    def declines(self, problem: Problem) -> str | None:
+        if (
+            isinstance(problem, RegressionProblem)
+            and self.sigma is None
+            and not problem.operator.blind
+        ):
+            return (
+                "With no more rows than predictors, least squares leaves no residual from which "
+                "rank selection could estimate the noise: give sigma."
+            )
+        return super().declines(problem)
+
+    def choose(self, problem: RegressionProblem, rng: Generator) -> tuple[float, int]:
+        sigma = float(problem.measurements[-1]) if self.sigma is None else self.sigma
+        price = 2 * sigma**2 * (problem.shape[1] + np.count_nonzero(problem.operator.row_weights))
+        explained = reduced_rank_ridge(problem, 0.0)[1]
+        rank = int(np.count_nonzero(explained > max(price, 1e-24 * problem.norm**2)))
+        return 0.0, min(rank, self.rank or rank)
