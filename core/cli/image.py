@@ -1,0 +1,38 @@
+"""Denoise a picture and fill in its missing pixels."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from ..api.pictures import restoring
+from ..data.picture_file import read_mask, read_picture
+from ..options import declared
+from ..solvers.patches import Patches
+from .flags import add_solver_flags, check_output, given, progress, tell
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="IN")
+    parser.add_argument("output", type=Path, metavar="OUT", help="its ending gives the format")
+    parser.add_argument("--missing", type=Path, metavar="MASK", help="white where pixels are lost")
+    parser.add_argument("--fill-transparent", action="store_true", help="treat those as missing")
+    add_solver_flags(parser, {"entries", "pictures"})
+
+
+def execute(arguments: Namespace) -> None:
+    check_output(arguments.output, arguments.input, arguments.missing)
+    picture, options = read_picture(arguments.input), given(arguments)
+    missing = read_mask(arguments.missing, picture) if arguments.missing else None
+    if arguments.fill_transparent and picture.alpha is not None:
+        missing = (picture.alpha < 128) | (False if missing is None else missing)
+        picture = replace(picture, alpha=None)
+    picture.reduced(1).encode(arguments.output.suffix)  # refuse a bad format before the work
+    sigma = declared(Patches)["sigma"].check(options.pop("sigma", None))
+    with progress("Restoring") as report:
+        for state in restoring(
+            picture, missing, sigma, arguments.solver, seed=arguments.seed, **options
+        ):
+            report(state.share)
+    assert state.picture
+    state.picture.save(arguments.output)
+    tell(f"Restored by {state.solver}, for noise of {state.sigma:.1f} grey levels.")

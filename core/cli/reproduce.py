@@ -1,0 +1,57 @@
+"""Compute the papers' figures."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..data.movielens import EDITIONS
+from ..errors import InputError
+from ..experiments.papers import FIGURES
+from ..experiments.papers.figure import NeedsMovieLens, Setup
+from ..experiments.workers import local_workers
+from ..linalg.threads import CORES
+from ..scenes.upload import read_file
+from .flags import check_output, tell
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "figures", nargs="*", metavar="FIGURE", help=f"by default all: {', '.join(FIGURES)}"
+    )
+    parser.add_argument("--size", choices=["quick", "paper"], default="quick")
+    parser.add_argument(
+        "--movielens",
+        type=Path,
+        action="append",
+        metavar="ZIP",
+        help="may be repeated; by default, the editions that the app has downloaded",
+    )
+    parser.add_argument("--out", type=Path, metavar="CSV", help="write every point")
+
+
+def execute(arguments: Namespace) -> None:
+    import pandas as pd
+
+    from ..data.export import csv_bytes
+
+    for name in set(arguments.figures) - FIGURES.keys():
+        raise InputError(f"There is no figure {name}. Choose from {', '.join(FIGURES)}.")
+    paths = arguments.movielens or [each.path for each in EDITIONS.values() if each.path.exists()]
+    check_output(arguments.out, *paths)
+    movielens = {path.name: read_file(path) for path in paths}
+    setup, rows = Setup(arguments.size == "paper", movielens, local_workers(CORES)), []
+    for figure in (FIGURES[name] for name in arguments.figures or FIGURES):
+        tell(f"Computing {figure.name}")
+        print(f"{figure.name}: {figure.title}. {figure.y}, against {figure.x}.")
+        try:
+            points = [vars(point) for point in figure.compute(setup) if point]
+        except NeedsMovieLens as error:
+            print(f"Skipped. {error}\n")
+            continue
+        rows += [{"figure": figure.name, **point} for point in points]
+        table: dict[str, dict[object, str]] = {}
+        for point in points:
+            note = f" ({point['note']})" if point["note"] else ""
+            table.setdefault(point["series"], {})[point["x"]] = f"{point['y']:.3g}{note}"
+        print(pd.DataFrame(table).fillna("").to_string(), end="\n\n", flush=True)
+    if arguments.out:
+        arguments.out.write_bytes(csv_bytes(pd.DataFrame(rows), index=False))

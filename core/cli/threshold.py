@@ -1,0 +1,68 @@
+"""Sweep the number of samples, to find how few are enough."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..experiments.boundary import fit_boundary, fit_constant
+from ..experiments.running import run_sweep
+from ..linalg.threads import CORES
+from .flags import check_output, pairs, progress, tell
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "settings",
+        nargs="*",
+        metavar="KEY=VALUE",
+        help="as in the Thresholds page's address, such as against=size solver=als repeats=10",
+    )
+    parser.add_argument("--picture", type=Path, metavar="FILE", help="sweep your own picture")
+    parser.add_argument("--ratings", type=Path, metavar="FILE", help="sweep your own ratings")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("threshold.csv"),
+        metavar="CSV",
+        help="a row for each trial (default: threshold.csv). CSV.trials keeps them, for resuming",
+    )
+    parser.add_argument("--workers", type=int, default=CORES, help="by default, all cores")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+
+
+def execute(arguments: Namespace) -> None:
+    from ..data.export import csv_bytes
+
+    check_output(arguments.out, arguments.picture, arguments.ratings)
+    settings, files = pairs(arguments.settings), {}
+    if arguments.picture:
+        settings, files = (
+            {"subject": "images", "picture": "upload"} | settings,
+            {"picture": arguments.picture},
+        )
+    elif arguments.ratings:
+        settings, files = (
+            {"subject": "ratings", "data": "upload"} | settings,
+            {"ratings": arguments.ratings},
+        )
+    with progress("Sweeping") as report:
+        where = arguments.workers, arguments.scheduler, f"{arguments.out}.trials"
+        sweep = run_sweep(settings, files, *where, announce=tell, progress=report)
+    table, plan = sweep.table(), sweep.plan
+    arguments.out.write_bytes(csv_bytes(table, index=False))
+    if plan.measure != "success":
+        x = plan.x_key.removeprefix("sampling.")
+        by = ["solver", *[plan.against] * plan.planted]
+        print(
+            table.pivot_table(plan.measure, x, by, "median").to_string(float_format="{:.4g}".format)
+        )
+        return
+    for solver in plan.scene.solvers:
+        boundary = fit_boundary(sweep, solver)
+        print(f"{solver}: where half the trials succeed, with a 90% band")
+        for y, low, middle, high in zip(plan.ys, *vars(boundary).values(), strict=True):
+            found = (
+                f"{middle:.4g}  ({low:.4g} to {high:.4g})" if middle > 0 else "outside the range"
+            )
+            print(f"  {plan.against} {y:<6g} {found}")
+        if plan.page == "matrices" and plan.against in ("rank", "size"):
+            print(f"  p = C k log(n) / n with C = {fit_constant(plan, boundary):.3g}")

@@ -1,0 +1,1 @@
+"""Experiments that take many runs: threshold sweeps, isometry samples and the papers' figures."""

@@ -1,0 +1,137 @@
+"""The experiments of Alquier's Bayesian Estimation of Low-rank Matrices (2014)."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...api.ratings import RatingsResult
+from ...api.regression import RegressionResult
+from ...scenes import RatingsScene, RegressionScene
+from ...scoring import rmse
+from ..ratings import error_by_rating
+from .figure import Figure, NeedsMovieLens, Point, Points, Setup, race
+
+PRIORS = "fixed", "discrete", "inverse-gamma", "gamma"
+MONDRIAN = {"sampling": "everything", "noise.level": 50.0, "solver": "gibbs"}
+ADAPTS = "A random variance lets spare columns vanish. The slides give no figures."
+PLAIN = {"data": "movielens", "biases": False, "rank": 10}
+
+
+def _mondrian(setup: Setup) -> Points:
+    for level in setup.pick([25.0, 50.0], [10.0, 25.0, 50.0, 75.0, 100.0]):
+        settings = MONDRIAN | {"noise.level": level, "rank": 20, "max_iter": setup.pick(100, 500)}
+        yield Point("The noisy picture", level, level, reference=True)
+        ends = yield from race("images", ["gibbs", "pca", "shrinkage"], settings)
+        yield from (end.point(level, end.score("truth_rmse")) for end in ends)
+
+
+def _priors(by_size: bool, setup: Setup) -> Points:
+    """Rank 2, a fifth observed, unit noise, and a signal that weakens as the size grows."""
+    sizes, columns = setup.pick([100, 200, 300], [100, 200, 500, 1000]), [2, 5, 10, 20]
+    for x in sizes if by_size else columns:
+        size, count = (x, 5) if by_size else (setup.pick(200, 500), x)
+        signal = 20 * math.sqrt(2 / size)
+        settings: dict[str, Any] = {"matrix.rows": size, "matrix.rank": 2, "rank": count}
+        settings |= {"sampling.density": 0.2}
+        settings |= {
+            "noise": "gaussian",
+            "noise.level": 1 / signal,
+            "max_iter": setup.pick(300, 1000),
+        }
+        for prior in PRIORS:
+            (end,) = yield from race("matrices", ["gibbs"], {**settings, "gibbs.prior": prior})
+            yield Point(f"{prior} prior", x, signal * end.score("truth_rmse"))
+
+
+def _by_rating(setup: Setup) -> Points:
+    if not setup.movielens:
+        raise NeedsMovieLens("ml-100k.zip")
+    file = min(setup.movielens.values(), key=lambda file: len(file.data))
+    settings = PLAIN | {"max_iter": setup.pick(200, 1000)}
+    for end in (yield from race("ratings", ["gibbs", "vb"], settings, {"movielens": file})):
+        assert isinstance(end.scene, RatingsScene)
+        table = RatingsResult(end.run, end.scene.training).table(end.scene.parts[1])
+        overall = {"all": rmse((table["prediction"] - table["rating"]).to_numpy())}
+        yield from (end.point(x, y) for x, y in (overall | error_by_rating(table)).items())
+
+
+def _larger(setup: Setup) -> Points:
+    if not setup.movielens:
+        raise NeedsMovieLens("ml-1m.zip or ml-10m.zip")
+    for name, file in sorted(setup.movielens.items(), key=lambda pair: len(pair[1].data)):
+        settings = PLAIN | {"max_iter": setup.pick(30, 200)}
+        (end,) = yield from race("ratings", ["vb"], settings, {"movielens": file})
+        yield end.point(name, end.score("held_out_rmse"))
+
+
+def _completion_rate(setup: Setup) -> Points:
+    size, rank, noise = setup.pick(100, 300), 2, 0.5
+    for density in (0.1, 0.2, 0.4, 0.8):
+        settings = {"matrix.rows": size, "matrix.rank": rank, "rank": 10, "noise": "gaussian"}
+        settings |= {"noise.level": noise, "sampling.density": density, "gibbs.prior": "discrete"}
+        (end,) = yield from race("matrices", ["gibbs"], settings)
+        samples = end.scene.problem.operator.size
+        yield end.point(samples, end.score("truth_rmse") ** 2)
+        yield Point(
+            "Minimax rate: σ² r max(m, p) / n",
+            samples,
+            noise**2 * rank * size / samples,
+            reference=True,
+        )
+
+
+def _regression_rate(setup: Setup) -> Points:
+    predictors, responses, rank, noise = *setup.pick((30, 20), (100, 60)), 3, 0.7
+    for rows in setup.pick([50, 100, 200, 400, 800], [125, 250, 500, 1000, 2000]):
+        example = {"rows": rows, "predictors": predictors, "responses": responses, "rank": rank}
+        settings = {f"example.{key}": value for key, value in (example | {"noise": noise}).items()}
+        settings |= {"held_out": 0, "intercept": False, "find_rank": True}
+        for end in (yield from race("regression", ["gibbs", "least-squares"], settings)):
+            assert isinstance(end.scene, RegressionScene)
+            x, _, truth = end.scene.data
+            assert truth is not None
+            errors = x.to_numpy() @ (RegressionResult(end.run, end.scene.design).coef - truth)
+            yield end.point(rows, float(np.mean(errors**2)))
+        rate = noise**2 * rank * max(predictors, responses) / (rows * responses)
+        yield Point("Minimax rate: σ² r max(m, p) / (n m)", rows, rate, reference=True)
+
+
+_PRIORS = Figure(
+    "priors-by-size", "The four priors, by size", ADAPTS,
+    "Size m", "RMSE over all entries", partial(_priors, True),
+)  # fmt: skip
+
+ALQUIER = [
+    Figure(
+        "mondrian", "Denoising a Mondrian", "It is a toy example, with no figures.",
+        "Noise, grey levels", "RMSE, grey levels", _mondrian, scene=("images", MONDRIAN),
+    ),
+    _PRIORS,
+    replace(
+        _PRIORS, name="priors-by-k", title="The four priors, by K", x="Columns K",
+        compute=partial(_priors, False),
+    ),
+    Figure(
+        "gibbs-vb", "Gibbs against VB on MovieLens",
+        "On 100K, Gibbs has RMSE 0.93 and VB 0.94; both err most on ratings of 1.",
+        "True rating", "Held-out RMSE", _by_rating, needs_movielens=True,
+    ),
+    Figure(
+        "vb-larger", "VB on each MovieLens set",
+        "VB scales to 1M and 10M; its figures are lost from our copy.",
+        "Data", "Held-out RMSE", _larger, needs_movielens=True,
+    ),
+    Figure(
+        "completion-rate", "Completion error by sample size",
+        "The proved bound is slower than the minimax rate.",
+        "Samples n", "Mean squared error", _completion_rate, log_x=True, log_y=True,
+    ),
+    Figure(
+        "regression-rate", "Regression error by sample size",
+        "The error has the minimax rate, up to a logarithm.",
+        "Rows n", "Mean squared error of XB", _regression_rate, log_x=True, log_y=True,
+    ),
+]  # fmt: skip

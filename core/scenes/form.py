@@ -1,0 +1,89 @@
+"""Reading flat settings such as {"noise": "gaussian", "noise.level": 25}."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..errors import InputError
+from ..options import Declared, Kind, Option, declared
+
+Changes = Mapping[str, Any]  # to one option's default, label or range
+
+
+class Form:
+    """Remembers each setting that is asked for, so that a page can draw just those."""
+
+    def __init__(self, given: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> None:
+        """`defaults` replace those that the options declare."""
+        self.given, self._defaults = given, defaults or {}
+        self.fields: dict[str, Declared] = {}
+        self.values: dict[str, Any] = {}
+        self.refusals: dict[str, str] = {}  # a setting that is refused falls back to its default
+
+    def get(self, key: str, field: Declared) -> Any:
+        self.fields[key] = field = replace(
+            field, name=key, default=self._defaults.get(key, field.default)
+        )
+        self.values[key] = field.default
+        if key in self.given:
+            try:
+                self.values[key] = field.check(self.given[key])
+            except InputError as error:
+                self.refusals[key] = str(error)
+        return self.values[key]
+
+    def complaints(self) -> list[str]:
+        """About settings that were refused, or that nothing asked for."""
+        unknown = [key[:40] for key in self.given if key not in self.fields]
+        stray = f"These settings do not apply here: {', '.join(unknown[:10])}."
+        return [*self.refusals.values(), *[stray] * bool(unknown)]
+
+    def as_text(self) -> dict[str, list[str]]:
+        """Every setting as a link has it. Those left automatic need no mention."""
+        return {
+            key: (value or [""])
+            if isinstance(value, list)
+            else [json.dumps(value) if isinstance(value, bool) else str(value)]
+            for key, value in self.values.items()
+            if value is not None
+        }
+
+    def number(self, key: str, default: float, option: Option) -> Any:
+        return self.get(key, Declared(key, option, default, type(default), ()))
+
+    def flag(self, key: str, default: bool, option: Option) -> bool:
+        return bool(self.number(key, default, option))
+
+    def text(self, key: str, option: Option) -> Any:
+        return self.get(key, Declared(key, option, None, str, (), optional=True))
+
+    def word(self, key: str, default: str, labels: Mapping[str, str], option: Option) -> str:
+        return str(self.get(key, Declared(key, option, default, None, (*labels,), labels=labels)))
+
+    def words(
+        self, key: str, default: Iterable[str], labels: Mapping[str, str], option: Option
+    ) -> list[str]:
+        field = Declared(key, option, list(default), None, (*labels,), many=True, labels=labels)
+        return list(self.get(key, field))
+
+    def build(
+        self, kind: type[Kind], prefix: str, fixed: Changes | None = None, **changes: Changes
+    ) -> Kind:
+        """An instance whose options, but for the `fixed` ones, are the settings prefix.option."""
+        values = {
+            name: self.get(f"{prefix}.{name}".lstrip("."), field.adapted(**changes.get(name, {})))
+            for name, field in declared(kind).items()
+            if name not in (fixed or {})
+        }
+        return kind(**values, **(fixed or {}))
+
+    def choose(
+        self, key: str, default: str, kinds: Iterable[type[Kind]], label: str, **changes: Changes
+    ) -> Kind:
+        """One of several kinds, with its options."""
+        by_name = {kind.name: kind for kind in kinds}
+        labels = {name: kind.label for name, kind in by_name.items()}
+        guide = "\n\n".join(f"**{kind.label}.** {kind.summary()}" for kind in by_name.values())
+        chosen = self.word(key, default, labels, Option(label, guide))
+        return self.build(by_name[chosen], key, **changes)

@@ -1,0 +1,105 @@
+"""A picture, sampled and spoilt by noise. Errors are in grey levels."""
+
+from functools import cached_property
+from typing import BinaryIO
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..data import gallery
+from ..data.picture_file import Picture, read_picture
+from ..errors import InputError
+from ..options import Option
+from ..problems.damage import Blocks, Scratches, Text
+from ..problems.noise import NOISES
+from ..problems.picture import WHITE, PictureProblem, as_matrix
+from ..problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
+from ..run import Run
+from ..scoring import picture_scores
+from ..solvers.base import Estimate
+from .capacity import capacity
+from .known import KnownTruth
+
+SAMPLINGS = (Everything, Uniform, WithReplacement, PowerLaw, Blocks, Scratches, Text)
+
+
+def read_within_capacity(file: BinaryIO) -> Picture:
+    return read_picture(file, capacity().file_pixels)
+
+
+def read_reduced(file: BinaryIO, most_pixels: int) -> tuple[Picture, tuple[int, int]]:
+    """The picture at no more than this size, and the size that it had."""
+    picture = read_within_capacity(file)
+    return picture.reduced(most_pixels), picture.size
+
+
+class PictureScene(KnownTruth):
+    page = "images"
+    kinds = {"entries", "pictures"}  # noqa: RUF012
+    nouns = "pixel row", "colour column"
+    uploads = ("picture",)
+    tolerance = 1e-5
+
+    def read(self) -> None:
+        form = self.form
+        pictures = gallery.LABELS | {"upload": "Your own picture"}
+        self.source = form.word("picture", "mondrian", pictures, Option("Picture", ""))
+        self.sampling = form.choose("sampling", "uniform", SAMPLINGS, "Sampling")
+        level = {"default": 25.0, "high": 100, "label": "Noise, in grey levels"}
+        self.noise = form.choose("noise", "gaussian", NOISES, "Noise", level=level)
+        self.read_solvers("adaptive-als", rank=12)
+
+    @cached_property
+    def picture(self) -> Picture:
+        return self._loaded[0]
+
+    @cached_property
+    def _loaded(self) -> tuple[Picture, tuple[int, int]]:
+        if self.source != "upload":
+            return (picture := gallery.built_in(self.source)), picture.size
+        upload = self.upload("picture", "a picture")
+        picture, size = upload.read(read_reduced, most_pixels=self.capacity.pixels)
+        if max(picture.size) > 20_000:
+            raise InputError("The picture is too long and thin: a side can have 20,000 pixels.")
+        return picture, size
+
+    @property
+    def reduction(self) -> str:
+        picture, size = self._loaded
+        words = "Reduced from {} × {} to {} × {} pixels; the Repair page works at full size."
+        return words.format(*size, *picture.size) if size != picture.size else ""
+
+    @cached_property
+    def original(self) -> Floats:
+        return WHITE * self.picture.on_white()
+
+    @cached_property
+    def truth(self) -> Floats:
+        return as_matrix(self.original)
+
+    @cached_property
+    def pixels(self) -> tuple[Indices, Indices]:
+        return self.sampling.draw(self.picture.size[::-1], self.random("sampling"))
+
+    @cached_property
+    def values(self) -> tuple[Floats, Floats]:
+        clean = self.original[self.pixels]
+        return clean, self.noise.apply(clean, (0, WHITE), self.random("noise"))
+
+    @cached_property
+    def problem(self) -> PictureProblem:
+        return PictureProblem.from_pixels(*self.pixels, self.values[1], self.original.shape)
+
+    def ending(self, run: Run) -> str:
+        scores = picture_scores(run.estimate.to_array().reshape(self.original.shape), self.original)
+        return f"{super().ending(run)} Clipped to black and white: {scores}."
+
+    def damaged(self) -> Floats:
+        """What the solver is given, with NaN for the missing pixels."""
+        picture = np.full(self.original.shape, np.nan)
+        picture[self.pixels] = self.values[1]
+        return picture
+
+    def as_picture(self, estimate: Estimate) -> Picture:
+        values = estimate.to_array().reshape(self.original.shape) / WHITE
+        return Picture.from_values(values, self.picture.alpha)

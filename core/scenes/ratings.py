@@ -1,0 +1,106 @@
+"""Ratings, split into training and held-out ones. Noise and sampling touch the former only."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from ..api.training import Preparation, Training
+from ..data.generated import example_ratings
+from ..data.ratings import Ratings
+from ..data.ratings_file import read_ratings
+from ..data.split import split
+from ..errors import InputError
+from ..options import Option
+from ..problems.noise import SaltAndPepper
+from ..problems.ratings import RatingsProblem
+from ..problems.sampling import Everything, PowerLaw, Uniform
+from ..run import Scorer
+from ..scoring import structure, together
+from ..seeds import stream
+from .base import Scene
+from .known import ADDITIVE_NOISES
+from .tables import table_options
+
+SOURCES = {"example": "Generated example", "upload": "Your own file", "movielens": "MovieLens"}
+HELD_OUT = Option("Share held out", "These ratings are hidden, and used only to score.", 0, 0.9)
+
+
+class RatingsScene(Scene):
+    page = "ratings"
+    kinds = {"entries", "ratings"}  # noqa: RUF012
+    nouns = "user", "item"
+    uploads = ("ratings", "test", "titles", "movielens")
+    tolerance = 1e-5
+
+    def read(self) -> None:
+        form = self.form
+        self.source = form.word("data", "example", SOURCES, Option("Ratings", ""))
+        self.reading = self._reading() if self.source == "upload" else {}
+        self.has_test_file = self.source == "upload" and "test" in self.files
+        self.share = 0.0 if self.has_test_file else form.number("held_out", 0.2, HELD_OUT)
+        self.read_solvers("gibbs-ratings", rank=5)
+        self.preparation = form.build(Preparation, "")
+        kept = {"default": 0.5, "label": "Share kept", "help": "Of the training ratings."}
+        samplings = Everything, Uniform, PowerLaw
+        self.sampling = form.choose("sampling", "everything", samplings, "Sampling", density=kept)
+        level = {"default": 0.15, "high": 1, "label": "Noise, as a share of the range"}
+        noises = (*ADDITIVE_NOISES, SaltAndPepper)
+        self.noise = form.choose("noise", "none", noises, "Noise", level=level)
+
+    def _reading(self) -> dict[str, object]:
+        form, by = self.form, "By name, or by position from 1."
+        layouts = {"auto": "Tell from the file", "long": "A row a rating", "wide": "A row a user"}
+        layout = form.word("file.layout", "auto", layouts, Option("Layout", ""))
+        columns = {
+            role: form.text(f"file.{role}", Option(f"{role.title()} column", by))
+            for role in ("user", "item", "rating", "time")
+        }
+        marker = Option("Value that means not rated", "A number such as 0 or 99, or none.")
+        missing = form.text("file.missing", marker)
+        given = columns | table_options(form) | {"layout": layout, "missing": missing}
+        return {name: value for name, value in given.items() if value not in (None, "auto")}
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        if self.source == "example":
+            return example_ratings(stream(0, "example"))
+        if self.source == "movielens":
+            return self._read("movielens", "a MovieLens zip, or download one,")
+        return self._read("ratings", "a file of ratings", titles=self.files.get("titles"))
+
+    def _read(self, name: str, what: str, **options: object) -> Ratings:
+        ratings = self.upload(name, what).read(read_ratings, **self.reading, **options)
+        if len(ratings) > (most := self.capacity.ratings):
+            raise InputError(f"This has {len(ratings):,} ratings; the limit here is {most:,}.")
+        return ratings
+
+    @cached_property
+    def parts(self) -> tuple[Ratings, Ratings]:
+        """The training ratings as they came, and the held-out ones."""
+        if not self.has_test_file:
+            return split(self.ratings, self.share, self.random("split"))
+        try:
+            return self.ratings, replace(self._read("test", ""), titles=self.ratings.titles)
+        except InputError as error:
+            raise InputError(f"In the test file: {error}") from error
+
+    @cached_property
+    def training(self) -> Training:
+        clean = Training(self.parts[0], self.preparation)
+        ratings, (low, high) = clean.ratings, clean.span
+        rng = self.random("sampling")
+        ratings = ratings.subset(
+            self.sampling.select(ratings.rows, ratings.cols, ratings.shape, rng)
+        )
+        if self.noise.name == "none":
+            same = self.sampling.name == "everything"
+            return clean if same else Training(ratings, self.preparation, clean.span)
+        shares = (ratings.values - low) / (high - low or 1.0)
+        values = low + (high - low) * self.noise.apply(shares, (0, 1), self.random("noise"))
+        return Training(replace(ratings, values=values), self.preparation, clean.span)
+
+    @cached_property
+    def problem(self) -> RatingsProblem:
+        return self.training.problem
+
+    def scorer(self) -> Scorer:
+        return together(self.training.scorer(self.parts[1]), structure)

@@ -1,0 +1,106 @@
+"""Y = X B + E, from a generated example, one table or two."""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..api.regression import Design, numeric_columns
+from ..arrays import Flags, Floats
+from ..data.generated import PlantedRegression
+from ..data.matrix_file import read_columns
+from ..data.split import held_out
+from ..errors import InputError
+from ..moments import Moments, everything
+from ..options import Option
+from ..problems.regression import RegressionProblem
+from ..run import Scorer
+from ..scoring import AgainstHeldOut, structure, together
+from .base import Scene
+from .tables import table_options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SOURCES = {"example": "Generated example", "table": "Your own table", "tables": "Two tables"}
+RIVALS = ("reduced-rank-ridge", "ridge", "least-squares")
+
+
+class RegressionScene(Scene):
+    page = "regression"
+    kinds = {"regression"}  # noqa: RUF012
+    uploads = ("table", "responses")
+
+    def read(self) -> None:
+        form, rank = self.form, 2
+        self.source = form.word("data", "example", SOURCES, Option("Data", ""))
+        if self.source == "example":
+            self.example = form.build(PlantedRegression, "example")
+            rank = self.example.rank
+        else:
+            self.reading = table_options(form)
+            self.columns: list[list[str]] = [[], []]
+            with suppress(InputError):  # it is raised again when the data are asked for
+                self._read_columns()
+        rows = Option("Share held out", "These rows are hidden, and used only to score.", 0, 0.9)
+        self.share = form.number("held_out", 0.2, rows)
+        self.intercept = form.flag("intercept", True, Option("Intercept", "Fit a constant too."))
+        alike = Option("Standardise predictors", "So that a ridge or prior treats them alike.")
+        self.standardise = form.flag("standardise", True, alike)
+        self.read_solvers("gibbs", rank, rivals=RIVALS)
+
+    def _read_columns(self) -> None:
+        first, second = self._tables
+        numbers = [list(table.select_dtypes("number").columns) for table in self._tables]
+        responses = numbers[1][-max(1, len(numbers[1]) // 3) :] if first is second else numbers[1]
+        names = {name: name for name in second.columns}
+        responses = self.form.words("responses", responses, names, Option("Responses, Y", ""))
+        # A column of numbers with a stray word stays in, so that the word is reported.
+        usable = [*numbers[0], *first.attrs["not_numbers"]]
+        rest = [name for name in usable if first is not second or name not in responses]
+        names = {name: name for name in first.columns}
+        predictors = self.form.words("predictors", rest, names, Option("Predictors, X", ""))
+        self.columns = [predictors, responses]
+
+    @cached_property
+    def _tables(self) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+        first = self.upload("table", "a table").read(read_columns, **self.reading)
+        if self.source == "table":
+            return first, first
+        return first, self.upload("responses", "the responses").read(read_columns, **self.reading)
+
+    @cached_property
+    def data(self) -> tuple["pd.DataFrame", "pd.DataFrame", Floats | None]:
+        """X, Y and, if it is known, B."""
+        if self.source == "example":
+            return self.example.draw(self.random("matrix"))
+        x, y = map(numeric_columns, self._tables, self.columns)
+        if self.source == "table" and (both := [name for name in x if name in y]):
+            raise InputError(f"Column {both[0]} cannot be both a predictor and a response.")
+        if max(x.size, y.size) > (most := self.capacity.side**2):
+            raise InputError(f"The tables can have at most {most:,} cells each here.")
+        Design.checked(x, y)  # before the split, so that row numbers are the file's
+        return x, y, None
+
+    @cached_property
+    def hidden(self) -> Flags:
+        return held_out(len(self.data[0]), self.share, self.random("split"))
+
+    @cached_property
+    def design(self) -> Design:
+        x, y = (table[~self.hidden] for table in self.data[:2])
+        return Design(x, y, intercept=self.intercept, standardise=self.standardise)
+
+    @cached_property
+    def problem(self) -> RegressionProblem:
+        return self.design.problem
+
+    @cached_property
+    def test(self) -> tuple[Floats, Floats]:
+        """The held-out predictors and responses, in the problem's coordinates."""
+        x, y = (table.to_numpy(float)[self.hidden] for table in self.data[:2])
+        return (x - self.design.x_mean) @ self.design.to_coefficients, y - self.design.y_mean
+
+    def scorer(self) -> Scorer:
+        x, y = self.test
+        held = AgainstHeldOut(Moments(everything, x), y, lambda noise: noise.to_array()[0])
+        return together(held, structure)

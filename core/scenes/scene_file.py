@@ -1,0 +1,73 @@
+"""Scene files: a zip of `scene.json` and the uploads. Nothing in one is ever executed."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from . import SCENES
+from .capacity import capacity
+from .upload import Upload
+
+FORMAT, VERSION = "lowrank-lab scene", 1
+SUFFIX = ".lowrank"
+MOST_SETTINGS_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class SavedScene:
+    page: str
+    settings: Mapping[str, Any]
+    files: Mapping[str, Upload]
+
+    def encode(self) -> bytes:
+        names = {role: file.name for role, file in self.files.items()}
+        contents = {"format": FORMAT, "version": VERSION, "page": self.page}
+        description = json.dumps(contents | {"settings": self.settings, "files": names}, indent=1)
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr("scene.json", description)
+            for role, file in self.files.items():
+                archive.writestr(f"files/{role}", file.data)
+        return buffer.getvalue()
+
+
+def decode(data: bytes) -> SavedScene:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return _read(archive)
+    except InputError:
+        raise
+    except (
+        zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError,
+        LookupError, TypeError, ValueError, AttributeError,
+    ) as error:  # fmt: skip
+        raise InputError("This is not a scene file, or it is damaged.") from error
+
+
+def _read(archive: zipfile.ZipFile) -> SavedScene:
+    megabytes = capacity().upload_megabytes
+    if sum(entry.file_size for entry in archive.infolist()) > megabytes * 10**6:
+        raise InputError(f"The scene unpacks to more than the limit of {megabytes:,} MB.")
+    with archive.open("scene.json") as file:
+        description = json.loads(file.read(MOST_SETTINGS_BYTES))
+    if description["format"] != FORMAT or description["version"] < 1:
+        raise ValueError
+    if description["version"] > VERSION:
+        raise InputError(
+            f"This scene has format version {description['version']}, and this Low-Rank Lab reads "
+            f"up to version {VERSION}. Update Low-Rank Lab to open it."
+        )
+    files = {}
+    for role in SCENES[description["page"]].uploads:
+        if role in description["files"]:
+            entry = archive.getinfo(f"files/{role}")
+            with archive.open(entry) as file:  # never past its stated size, whatever it holds
+                files[role] = Upload(
+                    str(description["files"][role]), file.read(entry.file_size + 1)
+                )
+    return SavedScene(description["page"], dict(description["settings"]), files)

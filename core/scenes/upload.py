@@ -1,0 +1,44 @@
+"""A file that a user has given."""
+
+import hashlib
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..data.tables.refusals import check_bytes
+from ..errors import InputError
+
+Content = TypeVar("Content")
+
+
+class Upload:
+    """It remembers its last reading, since a page asks again at every click."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name, self.data = name, data
+        self.digest = hashlib.sha256(data).hexdigest()
+        self._last: tuple[object, Any] | None = None
+
+    def read(self, reader: Callable[..., Content], **options: Any) -> Content:
+        """An option may be another upload, which the reader gets as a file."""
+        if self._last is None or self._last[0] != (reader, options):
+            files = {k: io.BytesIO(v.data) for k, v in options.items() if isinstance(v, Upload)}
+            try:
+                self._last = (reader, options), reader(io.BytesIO(self.data), **options | files)
+            except InputError as error:
+                self._last = (reader, options), error
+        if isinstance(content := self._last[1], InputError):
+            raise content.with_traceback(None)
+        return content
+
+    def __reduce__(self) -> tuple[type, tuple[str, bytes]]:
+        return Upload, (self.name, self.data)  # a sweep's workers read it for themselves
+
+
+def read_file(path: Path) -> Upload:
+    try:
+        check_bytes(path.stat().st_size)
+        return Upload(path.name, path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
