@@ -1,0 +1,126 @@
+// The live charts. Plotly.react with a constant uirevision keeps zoom and hover as they update.
+
+import { GREY, Plotly, draw } from "./plotting.js";
+
+const MOST_POINTS = 250;
+const AXES = { iteration: "Iteration", seconds: "Solver time, s" };
+
+export class Charts {
+  constructor(root, show) {
+    this.show = show;
+    this.nextDraw = 0;
+    this.turn = 0;
+    this.slots = [...root.querySelectorAll(".plot")].map((slot, index) => {
+      const [select, plot] = slot.children;
+      select.replaceChildren(...show.charts.map((chart, i) => new Option(chart.title, i)));
+      select.value = index;
+      return { select, plot, drawn: "" };
+    });
+  }
+
+  /** Redraw at most one chart. Drawing is the browser's main cost, so it rests in between. */
+  update(timeline, focus, frame, colour) {
+    if (!Plotly || performance.now() < this.nextDraw) return;
+    for (let tries = 0; tries < 4; tries++) {
+      const slot = this.slots[[0, 1, 0, 2][this.turn++ % 4]];
+      const chart = this.show.charts[slot.select.value];
+      const progress = chart.bars ? frame?.iteration : timeline.lanes.map((l) => timeline.rowsOf(l));
+      const [width, height] = [slot.plot.clientWidth, slot.plot.clientHeight];
+      const state = [chart.title, timeline.axis, focus.label, progress, colour, width, height].join();
+      if (state === slot.drawn || !width) continue;
+      const started = performance.now();
+      const [traces, extra] = chart.bars ? bars(chart, focus, frame) : lines(chart, timeline, focus);
+      const uirevision = [this.show.id, chart.title, timeline.axis].join();
+      if (!draw(slot.plot, traces, { ...frameOf(chart, extra), width, height, uirevision }, colour)) continue;
+      slot.drawn = state;
+      const cost = performance.now() - started;
+      this.nextDraw = performance.now() + (timeline.running.length ? Math.max(150, 14 * cost) : cost);
+      return;
+    }
+  }
+
+  purge() {
+    for (const { plot } of this.slots) Plotly?.purge(plot);
+  }
+}
+
+function frameOf(chart, { x, y, ...extra }) {
+  const scale = chart.log ? { type: "log" } : { rangemode: chart.fromZero ? "tozero" : "normal" };
+  return {
+    margin: { l: 52, r: chart.white ? 46 : 6, t: 4, b: 36 },
+    legend: { orientation: "h", y: 1, yanchor: "bottom", x: 0, font: { size: 11 }, entrywidthmode: "pixels", tracegroupgap: 0 },
+    xaxis: x,
+    yaxis: { title: chart.y, ...scale, ...y },
+    ...extra,
+  };
+}
+
+function thinned(rows) {
+  const stride = Math.ceil(rows.length / MOST_POINTS);
+  return rows.filter((_, i) => i < 50 || i % stride === 0 || i === rows.length - 1);
+}
+
+const psnr = (white, rmse) => 20 * Math.log10(white / rmse);
+
+/** Alone, a run shows all of a chart's series. In a race, each run shows only the first. */
+function lines(chart, timeline, focus) {
+  const race = timeline.lanes.length > 1;
+  const traces = [];
+  for (const lane of timeline.lanes) {
+    const rows = thinned(lane.rows.slice(0, timeline.rowsOf(lane)));
+    const present = chart.series.filter(({ key }) => lane.rows.at(-1)?.[key] != null);
+    present.forEach(({ key, name, dash, reference }, index) => {
+      if (race && (reference ? lane !== focus : index > 0)) return;
+      const [x, y] = [timeline.axis, key].map((name) => rows.map((row) => row[name]));
+      if (reference && !y.some((value) => value > 0)) return;
+      const level = race && lane.rows.length === 1 && timeline.hasEnded(lane); // a closed form
+      if (level) x.push(timeline.position), y.push(y[0]);
+      traces.push({
+        uid: `${timeline.lanes.indexOf(lane)}-${key}`,
+        name: race && !reference ? lane.label : name,
+        showlegend: race ? Boolean(reference) : present.length > 1,
+        x,
+        y,
+        mode: x.length > 1 ? "lines" : "markers",
+        marker: { size: 9 },
+        line: { color: reference ? GREY : lane.colour, dash: dash ?? lane.dash, width: index ? 1.6 : 2.6 },
+        text: y.map((value) => (chart.white ? `, ${psnr(chart.white, value).toFixed(1)} dB` : "")),
+        hovertemplate: "%{y:.4g}%{text}",
+      });
+    });
+  }
+  const span = [timeline.start, Math.max(timeline.position, timeline.axis === "iteration" ? 5 : 0)];
+  for (const { name, value, dash } of chart.levels ?? [])
+    traces.push({ name, x: span, y: [value, value], mode: "lines", line: { color: GREY, dash, width: 1.6 } });
+  const bySeconds = timeline.axis === "seconds";
+  const extra = { x: { title: AXES[timeline.axis], type: bySeconds ? "log" : "linear" }, y: {} };
+  const values = traces.flatMap((trace) => trace.y).filter((value) => value > 0);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  if (chart.log && high / low < 300) extra.y = { dtick: high / low < 2.5 ? undefined : "D2", minorloglabels: "complete", tickformat: ".3~g" };
+  if (chart.white && values.length) {
+    const every = high / low > 300 ? 20 : high / low > 3 ? 5 : 1;
+    const decibels = Array.from({ length: 60 }, (_, i) => every * i);
+    traces.push({ x: [], y: [], yaxis: "y2", showlegend: false });
+    extra.yaxis2 = {
+      title: { text: "PSNR, dB", standoff: 4, font: { size: 13 } }, overlaying: "y", matches: "y", side: "right", type: "log",
+      showgrid: false, tickvals: decibels.map((dB) => chart.white / 10 ** (dB / 20)), ticktext: decibels,
+    };
+  }
+  if (focus.burnIn && focus.rows.length) {
+    const end = Math.min(timeline.position, (focus.rows[focus.burnIn - 1] ?? focus.rows.at(-1))[timeline.axis]);
+    const label = { text: "burn-in", textposition: "top left", font: { size: 10 } };
+    extra.shapes = [{ type: "rect", x0: span[0], x1: end, yref: "paper", y0: 0, y1: 1, fillcolor: "#8882", line: { width: 0 }, layer: "below", label }];
+  }
+  return [traces, extra];
+}
+
+function bars(chart, lane, frame) {
+  const values = frame?.bars[chart.bars] ?? [];
+  const numbered = (y) => ({ x: y.map((_, i) => i + 1), y, hovertemplate: "%{y:.4g}" });
+  const traces = [{ ...numbered(values), type: "bar", name: lane.barName, marker: { color: lane.colour } }];
+  if (chart.truth) {
+    const truth = chart.truth.slice(0, values.length + 4);
+    traces.push({ ...numbered(truth), mode: "markers", name: "Truth", marker: { color: GREY, size: 6, symbol: "diamond" } });
+  }
+  return [traces, { x: { title: chart.x }, y: { nticks: 5, minorloglabels: "none" } }];
+}

@@ -1,0 +1,29 @@
+// A Plotly figure that Python describes, updated in place so that it never blinks.
+
+import { element } from "./panels.js";
+import { draw, loadPlotly } from "./plotting.js";
+
+export async function mount({ parentElement, data, setTriggerValue }) {
+  await loadPlotly(data.plotly);
+  const isNew = !parentElement.querySelector(".figure");
+  if (isNew) parentElement.append(element("div", { className: "figure" }));
+  const plot = parentElement.querySelector(".figure");
+  const { xaxis, yaxis, ...rest } = data.figure.layout;
+  plot.redraw = () => {
+    const layout = {
+      margin: { l: 55, r: 10, t: rest.title ? 34 : 10, b: 45 },
+      uirevision: [xaxis.title, yaxis.title].join(),
+      xaxis: { automargin: true, ...xaxis },
+      yaxis: { automargin: true, ...yaxis },
+      width: plot.clientWidth,
+      height: data.height,
+      ...rest,
+    };
+    if (plot.clientWidth) draw(plot, data.figure.data, layout, getComputedStyle(plot).color);
+  };
+  plot.report = (point) => setTriggerValue("click", point);
+  plot.redraw();
+  if (!isNew) return;
+  new ResizeObserver(() => plot.redraw()).observe(plot);
+  plot.on?.("plotly_click", ({ points: [point] }) => plot.report(point.customdata ?? [point.x, point.y]));
+}

@@ -1,0 +1,81 @@
+// The pictures: one large, and the others as thumbnails that take its place when clicked.
+
+export function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children); // strings become text, so users' labels are never read as HTML
+  return node;
+}
+
+export const decode = async (panel) =>
+  createImageBitmap(await (await fetch(panel.image)).blob());
+
+export class Panels {
+  constructor(root, onChoose) {
+    this.large = root.querySelector(".main");
+    this.small = root.querySelector(".thumbs");
+    this.onChoose = onChoose;
+    this.figures = new Map();
+    this.large.replaceChildren();
+    this.small.replaceChildren();
+  }
+
+  /** Show these panels, each with its decoded `bitmap`, and no others. */
+  show(panels, mainId, veiled) {
+    const figures = panels.map((panel) => this.#draw(panel, veiled && panel.secret));
+    const main = figures.find((figure) => figure.panel.id === mainId) ?? figures.at(-1);
+    const others = figures.filter((figure) => figure !== main);
+    if (this.large.firstChild !== main) this.large.replaceChildren(main);
+    const same = others.length === this.small.children.length;
+    if (!same || others.some((figure, index) => this.small.children[index] !== figure))
+      this.small.replaceChildren(...others);
+    for (const figure of figures) figure.tabIndex = figure === main ? -1 : 0;
+  }
+
+  /** Words to follow the large picture's title, if it is an iterate's. */
+  annotate(words) {
+    for (const figure of this.figures.values()) {
+      const { title, still } = figure.panel;
+      const text = figure.parentNode === this.large && !still && words ? `${title}: ${words}` : title;
+      if (figure.firstChild.textContent !== text) figure.firstChild.textContent = text;
+    }
+  }
+
+  #draw(panel, veiled) {
+    const figure = this.figures.get(panel.id) ?? this.#create(panel);
+    figure.classList.toggle("veiled", Boolean(veiled));
+    if (figure.panel !== panel) {
+      const canvas = figure.querySelector("canvas");
+      const { width, height } = panel.bitmap;
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      canvas.getContext("2d").drawImage(panel.bitmap, 0, 0);
+      figure.panel = panel;
+    }
+    return figure;
+  }
+
+  #create(panel) {
+    const canvas = element("canvas", { role: "img", ariaLabel: panel.title });
+    const figure = element("figure", {}, element("figcaption", {}, panel.title), canvas);
+    figure.dataset.panel = panel.id;
+    figure.classList.toggle("crisp", panel.crisp);
+    if (panel.scale) {
+      const ramp = element("i");
+      ramp.style.background = `linear-gradient(to right, ${panel.scale.colours})`;
+      figure.append(element("div", { className: "scale" }, panel.scale.low, ramp, panel.scale.high));
+    }
+    if (panel.caption) figure.append(element("small", {}, panel.caption));
+    figure.onclick = () => this.onChoose(panel.id);
+    figure.onkeydown = (event) => event.key === "Enter" && figure.onclick();
+    canvas.onmousemove = (event) => (canvas.title = cellUnder(event, canvas, figure.panel));
+    this.figures.set(panel.id, figure);
+    return figure;
+  }
+}
+
+function cellUnder(event, canvas, { rows, columns, values }) {
+  if (!values) return "";
+  const cell = Math.min(canvas.clientWidth / columns.length, canvas.clientHeight / rows.length);
+  const margin = (canvas.clientWidth - cell * columns.length) / 2;
+  const [i, j] = [event.offsetY, event.offsetX - margin].map((x) => Math.floor(x / cell));
+  return rows[i] && columns[j] ? `${rows[i]}, ${columns[j]}: ${values[i][j] ?? "none"}` : "";
+}

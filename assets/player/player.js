@@ -1,0 +1,192 @@
+// The player: it joins the timeline, the line to the server, the pictures and the charts.
+
+import { Charts } from "./charts.js";
+import { Line } from "./line.js";
+import { Panels, decode } from "./panels.js";
+import { loadPlotly } from "./plotting.js";
+import { format, laneButtons, readout, tableRows } from "./results.js";
+import { Timeline } from "./timeline.js";
+
+const MOST_FRAMES = 300;
+const TICK = 20; // ms. A timer, as animation frames would keep the browser painting when idle.
+const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "restart", End: "end", "+": "faster", "=": "faster", "-": "slower" };
+const places = new Map(); // where each run was left, for a return from another page
+
+export function mount({ parentElement, data: show }) {
+  const root = parentElement.querySelector(".player");
+  if (!root || root.player?.show.id === show.id) return;
+  root.player?.stop();
+  root.player = new Player(root, show);
+  root.player.stills.then(() => loadPlotly(show.plotly)); // pictures first: the script is large
+}
+
+const decodeAll = (panels) => Promise.all(panels.map(async (p) => ({ ...p, bitmap: await decode(p) })));
+
+class Player {
+  constructor(root, show) {
+    Object.assign(this, { root, show, mainId: "estimate", veiled: show.veiled, goOn: 0, told: "" });
+    this.find = (selector) => root.querySelector(selector);
+    this.timeline = new Timeline(show.lanes, this.find(".axis").value);
+    this.focus = this.timeline.lanes[0];
+    this.resume = places.get(show.id);
+    this.frames = new Map();
+    this.stills = decodeAll(show.stills);
+    this.panels = new Panels(root, (id) => (this.mainId = id));
+    this.charts = new Charts(root, show);
+    this.ending = new AbortController();
+    this.line = new Line((reply) => this.receive(reply), this.ending.signal);
+    this.listen(this.ending.signal);
+    this.paint(null, "");
+    this.tickedAt = performance.now();
+    this.timer = setInterval(() => this.tick(), TICK);
+  }
+
+  stop() {
+    const { position, playing, axis } = this.timeline;
+    places.set(this.show.id, { position, playing, axis });
+    clearInterval(this.timer);
+    this.ending.abort();
+    if (!this.root.isConnected) this.charts.purge();
+  }
+
+  listen(signal) {
+    const { timeline } = this;
+    for (const button of this.root.querySelectorAll("[data-action]"))
+      button.onclick = () => this.act(button.dataset.action);
+    this.find(".lanes").replaceChildren(...laneButtons(timeline.lanes, (lane) => (this.focus = lane)));
+    this.find(".results").hidden = timeline.lanes.length < 2;
+    this.find(".scrub").oninput = ({ target }) => {
+      timeline.playing = false;
+      timeline.seek(target.value * timeline.frontier);
+    };
+    this.find(".axis").onchange = ({ target }) => {
+      const [row, ended] = [timeline.rowOf(this.focus), timeline.atEnd];
+      timeline.axis = target.value;
+      timeline.seek(ended ? Infinity : (row?.[timeline.axis] ?? 0));
+    };
+    const onKey = (event) => {
+      const action = KEYS[event.key];
+      const { target } = event;
+      const ours = target.matches(".player .scrub") || (target.matches(".player button") && event.key !== " ");
+      const busy = !ours && target.closest("input, textarea, select, button, a, summary, canvas, [role=slider], [role=tab]");
+      if (!action || busy || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      this.act(action);
+    };
+    document.addEventListener("keydown", onKey, { signal });
+  }
+
+  act(action) {
+    const { timeline } = this;
+    const speed = this.find(".speed");
+    if (action === "toggle" && timeline.playing) {
+      timeline.playing = false;
+      // Stay on the picture that is showing, rather than let one more arrive.
+      const row = this.focus.rows.find((row) => row.iteration === this.frame?.iteration);
+      if (row && !timeline.hasEnded(this.focus)) timeline.seek(row[timeline.axis]);
+      this.shownKey = this.wanted().key;
+    } else if (action === "toggle" || action === "restart") {
+      if (action === "restart" || timeline.atEnd) timeline.seek(0);
+      timeline.playing = true;
+    } else if (action === "back" || action === "forward") timeline.step(action === "back" ? -1 : 1);
+    else if (action === "end") timeline.seek(Infinity);
+    else if (action === "reveal") this.veiled = false;
+    else if (action === "goOn") {
+      this.goOn = 1;
+      for (const lane of timeline.lanes) if (lane.canGoOn) lane.status = "running";
+      timeline.playing = true;
+    } else {
+      const index = speed.selectedIndex + (action === "faster" ? 1 : -1);
+      speed.selectedIndex = Math.min(Math.max(index, 0), speed.length - 1);
+    }
+    this.tick();
+  }
+
+  wanted() {
+    const lane = this.timeline.lanes.indexOf(this.focus);
+    const iteration = this.timeline.rowOf(this.focus)?.iteration ?? 1;
+    return { lane, iteration, main: this.mainId, key: [lane, iteration, this.mainId, this.veiled].join() };
+  }
+
+  tick() {
+    if (!this.root.isConnected) return this.stop();
+    const now = performance.now();
+    const elapsed = Math.min(now - this.tickedAt, 200) / 1000;
+    this.tickedAt = now;
+    if (document.hidden) return; // with no requests, the server suspends the run
+    const { timeline } = this;
+    if (this.frame || timeline.atEnd || !this.focus.rows.length)
+      timeline.advance(elapsed, Number(this.find(".speed").value));
+    const want = this.wanted();
+    if (want.key !== this.shownKey && this.frames.has(want.key)) this.paint(this.frames.get(want.key), want.key);
+    const solving = timeline.playing && timeline.running.length > 0;
+    const lacking = want.key !== this.shownKey && (this.focus.rows.length || timeline.running.length);
+    const intent = [solving, timeline.until, this.goOn].join();
+    if (solving || lacking || timeline.until || intent !== this.told || this.line.waitingFor) {
+      const request = {
+        show: this.show.id, playing: solving, until: timeline.until, goOn: this.goOn, axis: timeline.axis,
+        have: timeline.lanes.map((lane) => lane.rows.at(-1)?.iteration ?? 0), want: lacking ? want : null,
+      };
+      if (this.line.ask(request, intent !== this.told)) this.told = intent;
+    }
+    this.describe();
+  }
+
+  receive({ lanes, frame }) {
+    const { timeline } = this;
+    if (!lanes) return;
+    timeline.receive(lanes);
+    this.goOn = 0;
+    if (this.resume?.axis === timeline.axis) {
+      timeline.seek(this.resume.position);
+      timeline.playing = this.resume.playing;
+    }
+    this.resume = null;
+    if (!timeline.position) timeline.seek(0);
+    if (!frame) return;
+    this.frames.set(frame.key, frame);
+    if (this.frames.size > MOST_FRAMES) this.frames.delete(this.frames.keys().next().value);
+    if (timeline.playing || frame.key === this.wanted().key) this.paint(frame, frame.key);
+  }
+
+  async paint(frame, key) {
+    this.shownKey = key;
+    this.frame = frame;
+    const panels = [...(await this.stills), ...(await decodeAll(frame?.panels ?? []))];
+    if (this.frame !== frame || this.ending.signal.aborted) return;
+    this.panels.show(panels, this.mainId, this.veiled);
+    for (const panel of panels) if (!panel.still) panel.bitmap.close();
+    this.root.dataset.iteration = frame?.iteration ?? 0;
+    this.described = "";
+  }
+
+  describe() {
+    const { timeline, focus, frame, show } = this;
+    const ended = timeline.hasEnded(focus);
+    const state = [timeline.position >> 0, timeline.lanes.map((l) => [timeline.rowsOf(l), l.rows.length, l.status]), timeline.playing, timeline.axis, focus.label, this.veiled].join();
+    if (state !== this.described || performance.now() > this.colourAt) {
+      this.described = state;
+      [this.colour, this.colourAt] = [getComputedStyle(this.root).color, performance.now() + 1000];
+      const setText = (selector, text) => {
+        const node = this.find(selector);
+        if (node.textContent !== text) node.textContent = text;
+      };
+      const shown = focus.rows.findLast((row) => row.iteration <= frame?.iteration);
+      this.panels.annotate(readout(show.charts[0], shown));
+      const byIteration = timeline.axis === "iteration";
+      const [at, end] = [timeline.position, timeline.frontier].map((x) => format(byIteration ? Math.floor(x) : x));
+      setText(".counter", byIteration ? `Iteration ${at} of ${end}` : `${at} s of ${end} s`);
+      setText(".toggle", timeline.playing ? "Pause" : timeline.atEnd ? "Replay" : "Play");
+      const thinned = !timeline.playing && frame && frame.iteration < this.wanted().iteration && this.shownKey === this.wanted().key;
+      const note = thinned ? `The picture is of iteration ${frame.iteration}, the nearest that was kept.` : "";
+      setText(".status", ended ? focus.message : focus.rows.length ? note : show.waiting);
+      this.find(".scrub").value = timeline.position / (timeline.frontier || 1);
+      this.find("[data-action=goOn]").hidden = !(timeline.atEnd && timeline.lanes.some((lane) => lane.canGoOn));
+      this.find("[data-action=reveal]").hidden = !this.veiled;
+      [...this.find(".lanes").children].forEach((button, i) => (button.ariaPressed = timeline.lanes[i] === focus));
+      if (timeline.lanes.length > 1) this.find(".results").replaceChildren(...tableRows(timeline, show.charts[0]));
+      this.root.dataset.state = timeline.atEnd ? "ended" : timeline.playing ? "playing" : "paused";
+    }
+    this.charts.update(timeline, focus, frame, this.colour);
+  }
+}

@@ -1,0 +1,49 @@
+// The words and numbers around the pictures: the readout, and a race's buttons and table.
+
+import { element } from "./panels.js";
+
+export function format(value, digits = 3) {
+  if (value == null) return "–";
+  if (Number.isInteger(value)) return value.toLocaleString("en");
+  const size = Math.abs(value);
+  return size < 1e-3 || size >= 1e5 ? value.toExponential(1) : String(Number(value.toPrecision(digits)));
+}
+
+/** The score that matters most, of those that this row has. */
+const headline = (chart, row) => chart.series.find(({ key }) => row?.[key] != null);
+
+export function readout(chart, row) {
+  const score = headline(chart, row);
+  if (!score) return "";
+  const value = row[score.key];
+  const parts = [`${score.short ?? "RMSE"} ${format(value, chart.log ? 3 : 4)}`];
+  if (chart.white) parts.push(`${format(20 * Math.log10(chart.white / value))} dB`);
+  if (row.rank) parts.push(`rank ${row.rank}`);
+  return parts.join(" · ");
+}
+
+function named(tag, lane) {
+  const swatch = element("span", { className: "swatch" });
+  swatch.style.color = lane.colour;
+  swatch.style.borderTopStyle = { dash: "dashed", dot: "dotted", dashdot: "double" }[lane.dash] ?? "solid";
+  return element(tag, {}, swatch, lane.label);
+}
+
+export function laneButtons(lanes, onChoose) {
+  return lanes.length < 2 ? [] : lanes.map((lane) => Object.assign(named("button", lane), { onclick: () => onChoose(lane) }));
+}
+
+export function tableRows(timeline, chart) {
+  const score = headline(chart, timeline.lanes.find((lane) => lane.rows.length)?.rows[0]) ?? chart.series[0];
+  const columns = [
+    ["Iterations", "iteration"], ["Seconds", "seconds"], [`RMSE, ${score.name.toLowerCase()}`, score.key],
+    ["Rank", "rank"], ["√m max|U|", "incoherence_u"], ["90% coverage", "coverage"],
+  ].filter(([, key]) => timeline.lanes.some((lane) => lane.rows.at(-1)?.[key] != null));
+  const titles = ["Algorithm", "State", ...columns.map(([title]) => title)];
+  const rows = timeline.lanes.map((lane) => {
+    const numbers = columns.map(([, key]) => format(timeline.rowOf(lane)?.[key], key === score.key ? 4 : 3));
+    const cells = [timeline.hasEnded(lane) ? lane.status : "running", ...numbers];
+    return element("tr", { title: lane.message }, named("td", lane), ...cells.map((text) => element("td", {}, text)));
+  });
+  return [element("tr", {}, ...titles.map((title) => element("th", {}, title))), ...rows];
+}

@@ -1,0 +1,37 @@
+"""Damage a picture, and watch it being recovered."""
+
+import streamlit as st
+
+from core.scenes import PictureScene
+from pages.shared.lab import Lab
+from pages.shared.page import PAGES
+from pages.shared.picture_tabs import compare_filters, patch_group, rank_slider
+from pages.shared.takeaway import download
+
+MONDRIAN_LINK = {"sampling": "everything", "noise.level": "50", "solver": "gibbs"}
+
+lab = Lab(PictureScene)
+with st.sidebar:
+    lab.controls.show("picture")
+    if lab.scene.source == "upload":
+        lab.controls.upload("picture", "PNG, JPEG, WebP, TIFF or HEIC")
+    lab.controls.show("sampling", "sampling.*", "noise", "noise.*", "solver", "find_rank", "rank")
+
+playback = lab.play(
+    "Watch the error over all pixels near the best that its rank allows. If only the observed "
+    "error falls, the fit is learning noise."
+)
+scene, run = lab.scene, playback.lanes[0]
+with st.sidebar:
+    download("Download the result", "result.png", lambda: scene.as_picture(run.estimate).encode())
+    st.page_link(
+        PAGES["images"], label="Denoise with Gibbs, as Alquier does", query_params=MONDRIAN_LINK
+    )
+lab.tabs(
+    playback,
+    {
+        "Against ordinary filters": lambda: compare_filters(scene, playback),
+        "Rank slider": lambda: rank_slider(scene),
+        "Similar patches": lambda: patch_group(scene),
+    },
+)

@@ -1,0 +1,34 @@
+"""A run as an animated GIF."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from core.run import Run
+
+from .stage import Stage
+
+FRAMES, SIDE, MARGIN = 40, 360, 28
+
+
+def animate(run: Run, stage: Stage) -> bytes:
+    """What the solver was given, beside its iterates; early ones get the most frames."""
+    paint, font = stage.painter(), ImageFont.load_default(16)
+    wanted = np.geomspace(1, max(run.iteration, 1), FRAMES).round().astype(int).tolist()
+    steps = dict(kept for iteration in wanted if (kept := run.replay.at(iteration)))
+    frames = []
+    for iteration, step in (steps or {0: run.step}).items():
+        panels = [*stage.stills[-1:], paint(step.estimate)[0]]
+        titles = [*(panel.title for panel in panels[:-1]), f"{run.solver.label}: {iteration}"]
+        method = Image.Resampling.NEAREST if stage.grid.crisp else Image.Resampling.BOX
+        images = [ImageOps.contain(panel.image(), (SIDE, SIDE), method) for panel in panels]
+        width, height = images[0].size
+        frame = Image.new("RGB", (len(images) * (SIDE + 8) - 8, height + MARGIN), "white")
+        for place, (image, title) in enumerate(zip(images, titles, strict=True)):
+            frame.paste(image, (place * (SIDE + 8) + (SIDE - width) // 2, MARGIN))
+            ImageDraw.Draw(frame).text((place * (SIDE + 8), 4), title, "black", font)
+        frames.append(frame.quantize(method=Image.Quantize.FASTOCTREE))
+    file, pauses = io.BytesIO(), [200] * (len(frames) - 1) + [2000]
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)
+    return file.getvalue()

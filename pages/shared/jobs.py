@@ -1,0 +1,63 @@
+"""Long work other than a run, done in the background while a part of the page follows it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from typing import Generic, TypeVar
+
+import streamlit as st
+
+from core.linalg.threads import solving
+
+from .gate import GATE
+from .page import complain
+from .worker import Worker
+
+Item = TypeVar("Item")
+
+
+class Job(Generic[Item]):
+    def __init__(self, work: Iterator[Item | None], *, computes: bool = True) -> None:
+        """`work` yields its results, and None between them wherever it may be interrupted.
+
+        Unless it only waits on other processes, it takes turns at the cores with the runs.
+        """
+        self.items: list[Item] = []
+        self.worker, self.stopped = Worker(self._advance), False
+        self._work, self._computes, self._done = work, computes, False
+
+    @property
+    def finished(self) -> bool:
+        return self._done or bool(self.worker.failure)
+
+    def toggle(self) -> None:
+        self.stopped = not self.stopped
+
+    def _advance(self) -> bool:
+        if self.stopped:
+            return False
+        with GATE.turn() if self._computes else nullcontext(1) as threads, solving(threads):
+            try:
+                item = next(self._work)
+            except StopIteration:
+                self._done = True
+                return False
+        if item is not None:
+            self.items.append(item)
+        return True
+
+
+def follow(job: Job[Item], draw: Callable[[], object], seconds: float = 0.7) -> None:
+    """Keep the job going, and `draw` again and again until it ends."""
+    live = not job.finished and not job.stopped
+
+    @st.fragment(run_every=seconds if live else None)
+    def refresh() -> None:
+        if live and job.finished:
+            st.rerun()  # the only way to stop the timer
+        if live:
+            job.worker.renew()
+        draw()
+        if job.worker.failure:
+            complain(job.worker.failure)
+
+    refresh()

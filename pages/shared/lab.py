@@ -1,0 +1,105 @@
+"""The course that every scene's page takes: settings, controls, then the player or a message."""
+
+import inspect
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.errors import InputError
+from core.run import Run
+from core.scenes import Scene
+
+from .controls import Controls
+from .lessons import show_lesson
+from .page import complain, say, start_page
+from .playback import Playback
+from .player import playback_of, show_player
+from .settings import Settings, settings_of
+from .takeaway import show_takeaway
+
+MATHEMATICS = "The mathematics"
+NOTATION = (
+    r"$\mathcal A$ takes the measurements $b$; for samples it is $P_\Omega$, which keeps the "
+    r"observed entries, a share $p$ of all. $P_k$ keeps the top $k$ singular values, and $D_\tau$ "
+    r"lowers each by $\tau$. With the iterate's SVD $U S V^\top$, the paper's incoherence is "
+    r"$\sqrt m \max |U_{il}|$, and the leverage coherence is $\frac mk \max_i \|U_i\|^2$."
+)
+SceneKind = TypeVar("SceneKind", bound=Scene)
+
+
+def introduce(settings: Settings, watch_for: str) -> DeltaGenerator:
+    """The place for messages. It is always there, as a new element would rebuild the player."""
+    notices = st.container(gap="xsmall")
+    with notices:
+        show_lesson(settings.lesson, watch_for)
+        settings.show_complaints()
+    return notices
+
+
+class Lab(Generic[SceneKind]):
+    def __init__(self, kind: type[SceneKind]) -> None:
+        start_page(kind.page.title())
+        self.settings = settings_of(kind.page)
+        self.scene = self.settings.read(kind)
+        self.controls = Controls(self.settings, self.scene.form)
+
+    def introduce(self, watch_for: str) -> DeltaGenerator:
+        return introduce(self.settings, watch_for)
+
+    def play(self, watch_for: str) -> Playback:
+        """Draw the controls that are left, and the player. On bad input the page ends here."""
+        with st.sidebar:
+            self.controls.fold("More settings", "*")
+        with self.introduce(watch_for):
+            try:
+                playback = playback_of(self.scene, self.scene.page)
+            except InputError as error:
+                complain(error)
+                st.stop()
+            self.scene = playback.scene  # type: ignore[assignment]  # the same, with its data
+            for reason in self.scene.declined.values():
+                say(reason)
+        show_player(playback, self.settings.veiled)
+        return playback
+
+    def tabs(self, playback: Playback, contents: dict[str, Callable[[], None]]) -> None:
+        """Only the open tab is worked out."""
+        first = (
+            {} if self.scene.page in ("ratings", "regression") else {MATHEMATICS: self._mathematics}
+        )
+        contents = (
+            first
+            | contents
+            | {
+                MATHEMATICS: self._mathematics,
+                "Take it away": lambda: show_takeaway(playback, self.settings),
+            }
+        )
+        tabs = st.tabs(list(contents), key=f"{self.scene.page} tabs", on_change="rerun")
+        for tab, draw in zip(tabs, contents.values(), strict=True):
+            if tab.open:
+                with tab:
+                    try:
+                        draw()
+                    except InputError as error:
+                        complain(error)
+
+    def _mathematics(self) -> None:
+        for kind in dict.fromkeys(type(solver) for solver in self.scene.solvers.values()):
+            st.markdown(f"**{kind.label}.** {kind.summary()}")
+            st.latex(kind.formula)
+            if details := inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[2]:
+                st.code(details, language=None)
+        st.caption(NOTATION)
+
+
+def finished_run(playback: Playback) -> Run | None:
+    """Once all have ended, the run that the user picks."""
+    if not playback.finished:
+        st.caption("This appears when the run has ended.")
+        return None
+    if len(playback.runs) == 1:
+        return playback.lanes[0]
+    return playback.runs[st.selectbox("From the run of", list(playback.runs), width=320)]

@@ -1,0 +1,116 @@
+"""Turning arrays into the small pictures that the player shows."""
+
+import base64
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from core.arrays import Floats, Pixels
+
+THUMBNAIL = 170  # pixels; a panel that is shown small is worked out at about this size
+MOST_HOVER_CELLS = 3000
+MISSING = 128  # mid grey
+
+
+@cache
+def palette(name: str) -> Pixels:
+    """One of Plotly's colour scales as 256 colours."""
+    from plotly import colors
+
+    stops = colors.convert_colors_to_same_type(
+        getattr(colors.sequential, name, None) or getattr(colors.diverging, name), "tuple"
+    )[0]
+    places = np.linspace(0, 255, len(stops))
+    ramps = [np.interp(np.arange(256), places, channel) for channel in np.transpose(stops)]
+    return np.rint(255 * np.column_stack(ramps)).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Look:
+    """How numbers become colours. Without a palette they are a picture's own tones."""
+
+    low: float
+    high: float
+    palette: str | None = None
+    unit: str = ""
+
+    def colours(self, values: Floats) -> Pixels:
+        if (self.low, self.high) != (0, 255):
+            values = np.clip((values - self.low) * (255 / (self.high - self.low or 1.0)), 0, 255)
+        levels = values.astype(np.float32)
+        missing = np.isnan(levels) if np.isnan(levels.min()) else None
+        levels += 0.5
+        with np.errstate(invalid="ignore"):
+            tones = np.clip(levels, 0, 255, out=levels).astype(np.uint8)
+        pixels = palette(self.palette).take(tones, axis=0) if self.palette else tones
+        if missing is not None:
+            pixels[missing] = MISSING
+        return pixels
+
+    def legend(self) -> dict[str, str] | None:
+        if not self.palette:
+            return None
+        colours = ",".join(f"#{bytes(colour).hex()}" for colour in palette(self.palette)[::17])
+        return {
+            "colours": colours,
+            "low": f"{self.low:.3g}",
+            "high": f"{self.high:.3g} {self.unit}",
+        }
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows and columns on show."""
+
+    shape: tuple[int, int]
+    caption: str = ""
+    labels: tuple[Sequence[str], Sequence[str]] | None = None
+
+    @property
+    def crisp(self) -> bool:
+        """Small enough that each entry should be a sharp square."""
+        return max(self.shape) <= 256
+
+
+@dataclass(frozen=True)
+class Panel:
+    id: str
+    title: str
+    values: Callable[[tuple[slice, slice]], Floats]  # at the chosen rows and columns
+    look: Look
+    grid: Grid
+    secret: bool = False  # it gives the original away
+
+    def image(self, small: bool = False) -> Image.Image:
+        stride = max(1, max(self.grid.shape) // THUMBNAIL) if small else 1
+        return Image.fromarray(self.look.colours(self.values(np.s_[::stride, ::stride])))
+
+    def encode(self, small: bool = False) -> dict[str, Any]:
+        grid = self.grid
+        message = {
+            "id": self.id,
+            "title": self.title,
+            "image": data_uri(self.image(small), exact=grid.shape[0] * grid.shape[1] <= 12_000),
+            "crisp": grid.crisp,
+            "secret": self.secret,
+            "scale": self.look.legend(),
+            "caption": grid.caption,
+        }
+        if grid.labels and not small and grid.shape[0] * grid.shape[1] <= MOST_HOVER_CELLS:
+            rows = self.values(np.s_[:, :]).tolist()
+            values = [[f"{value:.3g}" if value == value else None for value in row] for row in rows]
+            return message | {"rows": grid.labels[0], "columns": grid.labels[1], "values": values}
+        return message
+
+
+def data_uri(image: Image.Image, exact: bool, quality: int = 88) -> str:
+    """The picture travels inside the message: fetched apart, frames go missing."""
+    file, kind = io.BytesIO(), "png" if exact else "jpeg"
+    fine = quality > 90 or max(image.size) <= 256
+    image.save(file, kind, quality=quality, compress_level=1, subsampling=0 if fine else 2)
+    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"

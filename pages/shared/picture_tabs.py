@@ -1,0 +1,148 @@
+"""The Images page's tabs."""
+
+import numpy as np
+import streamlit as st
+from PIL import Image
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.experiments.pictures import centre, ordinary_filters
+from core.linalg.maps import Dense
+from core.linalg.svd import truncated_svd
+from core.problems.picture import WHITE
+from core.scenes import PictureScene
+from core.scoring import picture_scores
+from core.solvers.patches import spot
+
+from .charts import COLOURS
+from .figures import GREY, bars, show_figure
+from .jobs import Job, follow
+from .page import complain
+from .panels import Look, data_uri
+from .playback import Playback
+
+MOST_RANK = 150
+
+
+def _uri(values: Floats, zoom: int = 1) -> str:
+    pixels = Look(0, WHITE).colours(values).repeat(zoom, axis=0).repeat(zoom, axis=1)
+    return data_uri(Image.fromarray(pixels), exact=max(values.shape) <= 256)
+
+
+def compare_filters(scene: PictureScene, playback: Playback) -> None:
+    original = centre(scene.original)
+
+    def scored(name: str, picture: Floats) -> tuple[str, str]:
+        return _uri(picture), f"**{name}**  \n{picture_scores(picture, original)}"
+
+    ours = [
+        scored(label, centre(run.estimate.to_array().reshape(scene.original.shape)))
+        for label, run in playback.runs.items()
+        if playback.finished
+    ]
+    job = scene.remember("filters", lambda: Job(scored(*each) for each in ordinary_filters(scene)))
+
+    def draw() -> None:
+        with st.container(horizontal=True):
+            for image, caption in [(_uri(original), "**Original**"), *ours, *job.items]:
+                st.image(
+                    image, caption, width=original.shape[1] if original.shape[1] > 150 else 150
+                )
+
+    st.caption(
+        "The centre of the picture, at true pixels. scikit-image's filters each get the best of "
+        "three strengths. Choose the patch algorithm to see low rank at its best on a photograph."
+    )
+    follow(job, draw)
+
+
+@st.fragment
+def rank_slider(scene: PictureScene) -> None:
+    (m, n), values = scene.truth.shape, scene.judge.singular_values
+    most = min(MOST_RANK, m, n)
+    svd = scene.remember(
+        "svd", lambda: truncated_svd(Dense(scene.truth), most, scene.random("svd"), tolerance=1e-6)
+    )
+    picture, facts = st.columns(2)
+    with facts:
+        rank = st.slider("Rank of the clean picture's truncated SVD", 0, most, min(10, most))
+        approximation = svd.top(rank).matrix().to_array().reshape(scene.original.shape)
+        st.markdown(
+            f"{picture_scores(approximation, scene.original)}, from {rank * (m + n):,} numbers: "
+            f"**{rank * (m + n) / (m * n):.1%}** of the {m * n:,} in the picture."
+        )
+        shown = values[:most][values[:most] > 0]
+        places = np.arange(1, len(shown) + 1)
+        traces = [
+            bars("Kept", places[:rank], shown[:rank], COLOURS[0]),
+            bars("Dropped", places[rank:], shown[rank:], GREY),
+        ]
+        y = {"title": "Singular value", "type": "log"}
+        show_figure("spectrum", traces, "Index", y, barmode="overlay", bargap=0)
+    picture.image(_uri(approximation))
+
+
+@st.fragment
+def patch_group(scene: PictureScene) -> None:
+    damaged = scene.damaged()
+    height, width = damaged.shape[:2]
+
+    def remember_click() -> None:
+        st.session_state["spot"] = st.session_state["patch picture"]["click"]
+
+    x, y = st.session_state.get("spot") or (width // 2, height // 2)
+    try:
+        group = spot.patch_group(damaged, min(round(y), height - 1), min(round(x), width - 1))
+    except InputError as error:
+        complain(error)
+        return
+    side = group.patches.shape[1]
+    boxes = [
+        {
+            "type": "rect",
+            "x0": left - 0.5,
+            "y0": top - 0.5,
+            "x1": left + side - 0.5,
+            "y1": top + side - 0.5,
+        }
+        | {"line": {"color": "#00E0FF" if place else "#FF00C8", "width": 1 if place else 3}}
+        for place, (top, left) in reversed(list(enumerate(group.positions)))
+    ]
+    picture, stack = st.columns(2)
+    with picture:
+        bare = {"title": "", "visible": False}
+        trace = {"type": "image", "source": _uri(damaged), "hoverinfo": "none"}
+        layout = {"shapes": boxes, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+        show_figure(
+            "patch picture", [trace], bare, bare, height=480, on_click=remember_click, **layout
+        )
+    with stack:
+        st.markdown(
+            f"Click a spot. Its {len(group.patches)} most similar patches, as a matrix's rows, "
+            f"have **rank {group.rank}** above the noise, apart from their mean."
+        )
+        with st.container(horizontal=True):
+            st.image(_uri(_mosaic(group.patches), 3), "The patches", width=220)
+            st.image(_uri(_mosaic(group.shrunk_patches), 3), "After shrinking", width=220)
+        places = range(1, len(group.singular_values) + 1)
+        traces = [
+            bars("Before", places, group.singular_values, GREY),
+            bars("After", places, group.shrunk_values, COLOURS[0]),
+        ]
+        cut = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": group.cut, "y1": group.cut}
+        cut |= {"line": {"color": COLOURS[1], "dash": "dash"}, "label": {"text": "noise edge"}}
+        show_figure(
+            "patch values",
+            traces,
+            "Index",
+            "Singular value",
+            height=230,
+            barmode="overlay",
+            shapes=[cut],
+        )
+
+
+def _mosaic(patches: Floats, across: int = 10) -> Floats:
+    spare = [(0, -len(patches) % across), (0, 1), (0, 1)] + [(0, 0)] * (patches.ndim - 3)
+    tiles = np.pad(patches, spare, constant_values=np.nan)
+    return np.vstack([np.hstack(list(row)) for row in tiles.reshape(-1, across, *tiles.shape[1:])])

@@ -1,0 +1,97 @@
+"""The server's half of the player: it steps a scene's runs, and draws frames when asked."""
+
+import math
+import uuid
+from typing import Any
+
+from core.rehearsal import rehearse
+from core.run import Record, Run, Status
+from core.scenes import Scene
+
+from .gate import GATE
+from .stage import Stage
+from .worker import Worker
+
+Message = dict[str, Any]
+
+
+class Playback:
+    def __init__(self, scene: Scene, stage: Stage) -> None:
+        self.id, self.scene, self.stage = uuid.uuid4().hex, scene, stage
+        self.runs = scene.runs(replay=True)
+        self.lanes = list(self.runs.values())
+        self.stills = [panel.encode() | {"still": True} for panel in stage.stills]
+        self.worker = Worker(self._advance)
+        self._painters = [stage.painter() for _ in self.lanes]
+        self._endings: dict[Run, str] = {}
+        self._playing, self._until, self._axis = True, 0, "iteration"
+        self.worker.renew()
+
+    @property
+    def finished(self) -> bool:
+        return len(self._endings) == len(self.lanes)
+
+    def answer(self, request: Message) -> Message:
+        """Do as the browser asks, and give it what it lacks. Asking twice does no harm."""
+        self._playing, self._until = bool(request["playing"]), int(request["until"])
+        self._axis = "seconds" if request["axis"] == "seconds" else "iteration"
+        if request["goOn"]:
+            for run in self.lanes:
+                if run.can_go_on and run.iteration <= max(request["have"]):
+                    self._endings.pop(run.go_on(), None)
+        if not self.finished and (self._playing or self._until):
+            self.worker.renew()
+        lanes = [
+            self._lane(run, have) for run, have in zip(self.lanes, request["have"], strict=True)
+        ]
+        return {"lanes": lanes, "frame": request["want"] and self._frame(request["want"])}
+
+    def _advance(self) -> bool:
+        """Step the run that is furthest behind."""
+        due = [
+            run
+            for run in self.lanes
+            if run not in self._endings and (self._playing or run.iteration < self._until)
+        ]
+        if not due:
+            return False
+        run = min(due, key=lambda run: float(getattr(run, self._axis)))
+        if not run.iteration and len(self.lanes) > 1:
+            rehearse(type(run.solver))
+        with GATE.turn() as threads:
+            run.advance(threads)
+            if run.status is not Status.RUNNING:
+                self._endings[run] = self.scene.ending(run)
+        return True
+
+    def _lane(self, run: Run, have: int) -> Message:
+        ending = self._endings.get(run)  # before the rows, so that an end never comes without them
+        status = str(run.status) if ending else "failed" if self.worker.failure else "running"
+        return {
+            "rows": [_numbers(record) for record in run.records.after(have)],
+            "status": status,
+            "message": ending or self.worker.failure,
+            "canGoOn": bool(ending) and run.can_go_on,
+        }
+
+    def _frame(self, want: Message) -> Message | None:
+        run = self.lanes[want["lane"]]
+        kept, scored = run.replay.at(want["iteration"]), run.records.at(want["iteration"])
+        if not kept or not scored:
+            return None
+        panels = self._painters[want["lane"]](kept[1].estimate)
+        return {
+            "key": want["key"],
+            "iteration": kept[0],
+            "panels": [panel.encode(small=panel.id != want["main"]) for panel in panels],
+            "bars": {key: value for key, value in scored[1].items() if isinstance(value, list)},
+        }
+
+
+def _numbers(record: Record) -> dict[str, float]:
+    """JSON has no NaN, and lists go only with frames."""
+    return {
+        key: value
+        for key, value in record.items()
+        if not isinstance(value, list) and math.isfinite(value)
+    }

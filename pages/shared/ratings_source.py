@@ -1,0 +1,76 @@
+"""Getting ratings onto the Ratings page, and saying what was made of them."""
+
+import numpy as np
+import streamlit as st
+
+from core.data.movielens import EDITIONS, TERMS
+from core.errors import InputError
+from core.scenes import RatingsScene
+from core.scenes.upload import read_file
+
+from .controls import Controls
+from .lab import Lab
+from .page import complain, say
+
+PREVIEW = 8
+
+
+def choose_source(lab: Lab[RatingsScene]) -> None:
+    controls = lab.controls
+    controls.show("data")
+    if lab.scene.source == "upload":
+        controls.upload("ratings", "Text, a workbook, Parquet or a zip")
+        with st.expander("Test file and titles"):
+            controls.upload("test", "Ratings to test on, instead of a split")
+            controls.upload("titles", "Each item's id and title")
+        controls.fold("How the file is read", "file.*", expanded=_is_ambiguous(lab.scene))
+    elif lab.scene.source == "movielens":
+        offer_movielens(controls)
+
+
+def _is_ambiguous(scene: RatingsScene) -> bool:
+    try:
+        return not len(scene.ratings)
+    except InputError:
+        return "ratings" in scene.files
+
+
+def offer_movielens(controls: Controls) -> None:
+    edition = st.selectbox("Edition", EDITIONS.values(), format_func=lambda each: each.label)
+    st.caption(TERMS)
+    if st.button("Use the cached copy" if edition.path.exists() else "Download it"):
+        bar = st.progress(0.0)
+        try:
+            controls.settings.files["movielens"] = read_file(edition.download(bar.progress))
+        except InputError as error:
+            complain(error)
+        else:
+            st.rerun()
+        bar.empty()
+    controls.upload("movielens", "Or upload the zip")
+
+
+def show_report(scene: RatingsScene) -> None:
+    import pandas as pd
+
+    ratings, test = scene.ratings, scene.parts[1]
+    (users, items), values = ratings.shape, ratings.values
+    sentences = [
+        f"{len(ratings):,} ratings from {values.min():g} to {values.max():g}, by {users:,} users "
+        f"of {items:,} items: {len(ratings) / (users * items):.2%} of the matrix.",
+        *(ratings.report.sentences() if ratings.report else []),
+        f"The solver sees {len(scene.training.ratings):,}, and {len(test):,} are held out."
+        if len(test)
+        else "None is held out, so only the training error is shown.",
+    ]
+    if strangers := int(np.count_nonzero(np.minimum(*scene.training.codes_of(test)) < 0)):
+        sentences.append(
+            f"Of those, {strangers:,} have a user or item with no training rating. They are "
+            "predicted from the mean and the known bias, and count in the error."
+        )
+    say(" ".join(sentences))
+    first = ratings.subset(slice(PREVIEW))
+    preview = pd.DataFrame({"user": first.users[first.rows], "item": first.items[first.cols]})
+    if ratings.titles:
+        preview["title"] = preview["item"].map(ratings.titles)
+    st.dataframe(preview.assign(rating=first.values), hide_index=True)

@@ -1,0 +1,79 @@
+"""A page's settings and uploads. They outlive a page switch, and the address mirrors them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+import streamlit as st
+
+from core.scenes.form import Form
+from core.scenes.upload import Upload
+
+from .lessons import Lesson, read_lessons
+from .page import complain
+
+HIDE, VEIL, LESSON = "hide", "veil", "lesson"  # they change what is shown, not what is run
+
+
+class HasForm(Protocol):
+    @property
+    def form(self) -> Form: ...
+
+
+Reading = TypeVar("Reading", bound=HasForm)
+
+
+@dataclass
+class Settings:
+    page: str
+    chosen: dict[str, Any] = field(default_factory=dict)  # the rest follow their defaults
+    files: dict[str, Upload] = field(default_factory=dict)
+    hidden: list[str] = field(default_factory=list)  # controls, or "all"
+    veiled: bool = False  # the original waits for Reveal
+    lesson: Lesson | None = None
+    complaints: list[str] = field(default_factory=list)  # about the link or file just opened
+    fresh: bool = False  # just opened, so not yet checked
+
+    def open(self, given: Mapping[str, Any], files: Mapping[str, Upload] | None = None) -> None:
+        """Start again from a link's, a lesson's or a scene file's settings."""
+        self.chosen, self.fresh = dict(given), True
+        self.lesson = read_lessons()[0].get(str(self.chosen.get(LESSON)))
+        if self.lesson:
+            del self.chosen[LESSON]
+            self.chosen = self.chosen or dict(self.lesson.settings)
+        hidden = self.chosen.pop(HIDE, [])
+        self.hidden = hidden.split(",") if isinstance(hidden, str) else list(hidden)
+        self.veiled = str(self.chosen.pop(VEIL, "")).lower() in ("true", "1")
+        self.files = self.files if files is None else dict(files)
+
+    def read(self, reader: Callable[[dict[str, Any], dict[str, Upload]], Reading]) -> Reading:
+        """Take in a new address, read the settings, and write them all back to the address."""
+        address = {key: st.query_params.get_all(key) for key in st.query_params}
+        if address and address != st.session_state.get("address"):
+            self.open({key: text[0] if len(text) == 1 else text for key, text in address.items()})
+        reading = reader(self.chosen, self.files)
+        form, self.complaints = reading.form, []
+        if self.fresh:
+            self.fresh, self.complaints = False, form.complaints()
+            # A setting that the link merely repeats should go on following the others.
+            changed = [k for k in form.fields if form.values[k] != form.fields[k].default]
+            self.chosen = {key: form.values[key] for key in changed}
+        link = form.as_text() | ({VEIL: ["true"]} if self.veiled else {})
+        link |= {HIDE: [",".join(self.hidden)]} if self.hidden else {}
+        link |= {LESSON: [self.lesson.name]} if self.lesson else {}
+        if link != address:
+            st.query_params.from_dict(link)
+        st.session_state["address"] = link
+        return reading
+
+    def show_complaints(self) -> None:
+        if self.complaints:
+            complain(" ".join([*self.complaints, "Defaults are used instead."]))
+
+    def shows(self, key: str) -> bool:
+        return not {"all", key, key.partition(".")[0]} & set(self.hidden)
+
+
+def settings_of(page: str) -> Settings:
+    settings: Settings = st.session_state.setdefault(f"settings of {page}", Settings(page))
+    return settings

@@ -1,0 +1,79 @@
+"""The tab with everything that can be taken away from a run."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from core.api.result import curves
+from core.scenes import Scene
+from core.scenes.scene_file import SUFFIX, SavedScene
+
+from .animation import animate
+from .page import ROOT
+from .playback import Playback
+from .settings import HIDE, VEIL, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def download(label: str, name: str, make: Callable[[], bytes]) -> None:
+    """The file is made when the button is pressed, and the page does not rerun."""
+    st.download_button(label, make, name, on_click="ignore")
+
+
+def download_table(
+    label: str, name: str, make: Callable[[], "pd.DataFrame"], index: bool = False
+) -> None:
+    def as_csv() -> bytes:
+        from core.data.export import csv_bytes
+
+        return csv_bytes(make(), index)
+
+    download(label, name, as_csv)
+
+
+def show_takeaway(playback: Playback, settings: Settings) -> None:
+    scene, first = playback.scene, playback.lanes[0]
+    saved = SavedScene(scene.page, scene.form.values, scene.files)
+    with st.container(horizontal=True):
+        download("Scene file", f"{scene.page}{SUFFIX}", saved.encode)
+        download("Animation, GIF", "run.gif", lambda: animate(first, playback.stage))
+        download_table("Curves, CSV", "curves.csv", lambda: curves(playback.runs))
+        download("Python for this run", "run.py", lambda: script(scene).encode())
+    st.caption("A scene file holds the uploads too. Point at a chart to save it as PNG or SVG.")
+    _link(scene, settings)
+    st.code(script(scene), "python")
+
+
+def _link(scene: Scene, settings: Settings) -> None:
+    fields = scene.form.fields
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        hidden = st.multiselect(
+            "Controls that the link hides",
+            ["all", *(key for key in fields if "." not in key)],
+            format_func=lambda key: fields[key].option.label if key in fields else "All of them",
+        )
+        veiled = st.toggle("Hide the original until Reveal")
+    link = scene.form.as_text() | ({HIDE: [",".join(hidden)]} if hidden else {})
+    link |= {VEIL: ["true"]} if veiled else {}
+    st.code(f"{st.context.url}?{urlencode(link, doseq=True)}", language=None, wrap_lines=True)
+    if settings.files:
+        st.caption("A link cannot carry your uploads; a scene file does.")
+
+
+def script(scene: Scene) -> str:
+    package = "lowrank_lab.core" if ROOT.name == "lowrank_lab" else "core"
+    values = scene.form.values.items()
+    settings = "".join(f"    {key!r}: {value!r},\n" for key, value in values if value is not None)
+    files = {role: file.name for role, file in scene.files.items()}
+    return (
+        f"from {package} import run_scene\n\n"
+        f"settings = {{\n{settings}}}\n"
+        f"results = run_scene({scene.page!r}, settings{f', {files!r}' if files else ''})\n"
+        "for name, result in results.items():\n"
+        "    print(name, result.message)\n"
+        '    print(result.history.filter(regex="iteration|rmse").tail(1).to_csv(index=False))\n'
+    )

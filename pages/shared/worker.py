@@ -1,0 +1,52 @@
+"""A thread that works only while a browser keeps asking about it."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from core.errors import InputError
+
+LEASE = 2.5  # seconds. A closed tab, a hidden one or a lost connection just lets it lapse.
+
+
+class Worker:
+    def __init__(self, work: Callable[[], bool]) -> None:
+        """`work` does one short piece, and says whether there may be more."""
+        self._work = work
+        self._lock = threading.Lock()
+        self._expires = 0.0
+        self._renewed = self.busy = False
+        self.failure = ""
+
+    def renew(self) -> None:
+        with self._lock:
+            self._expires, self._renewed = time.monotonic() + LEASE, True
+            if not self.busy and not self.failure:
+                self.busy = True
+                threading.Thread(target=self._loop, name="solver", daemon=True).start()
+
+    def stop(self) -> None:
+        self._expires = 0.0
+
+    def _loop(self) -> None:
+        while True:
+            self._renewed = False
+            more = self._try()
+            with self._lock:
+                wanted = (more or self._renewed) and time.monotonic() < self._expires
+                if self.failure or not wanted:
+                    self.busy = False
+                    return
+
+    def _try(self) -> bool:
+        try:
+            return self._work()
+        except InputError as error:
+            self.failure = str(error)
+        except MemoryError:
+            self.failure = "The server ran out of memory. Try a smaller problem."
+        except Exception as error:  # the page must not wait for ever on a thread that has died
+            logging.getLogger(__name__).exception("A run failed")
+            self.failure = f"The run failed: {error}"
+        return False
