@@ -89,9 +89,10 @@ def _restore_into(
     sigma: float | None, solver: SolverChoice, options: dict[str, Any],
 ) -> Iterator[Progress]:  # fmt: skip
     result, picture, scale = np.atleast_3d(result), np.atleast_3d(picture), WHITE / white
+    channels = picture.shape[2]
     if not known.any():
         raise InputError("Every pixel is missing, so there is nothing to restore the picture from.")
-    if all(np.array_equal(picture[..., 0], plane) for plane in picture.transpose(2, 0, 1)[1:]):
+    if not any((known & (picture[..., c] != picture[..., 0])).any() for c in range(1, channels)):
         picture = picture[..., :1]  # grey saved as colour: its noise is the same in every channel
     kind = type(solver) if isinstance(solver, Solver) else solver_kind(solver, Patches)
     rank, seed = options.pop("rank", None), options.pop("seed", 0)

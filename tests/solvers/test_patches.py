@@ -137,6 +137,11 @@ def test_clean_pictures_are_left_alone(name):
     assert np.array_equal(solve(picture), picture)
 
 
+def test_a_dithered_picture_is_left_alone():
+    picture = 255.0 * (FACE[..., 1] > 255 * random())
+    assert np.array_equal(solve(picture), picture)
+
+
 def test_clipping_formulas_match_a_simulation():
     seen = np.clip(noisy(np.full(200_000, 10.0), 30), 0, 255)
     model, mean = ClippedNoise(30), seen.mean(keepdims=True)

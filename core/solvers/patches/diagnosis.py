@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...arrays import Flags
 from ...linalg.lanes import Singles
+from ...problems.picture import WHITE
 from .clipping import looks_clipped
 from .noise_level import estimate_sigma
 from .specks import find_specks, has_specks
@@ -25,8 +26,11 @@ def diagnose(
     holes: bool = False,
 ) -> Diagnosis:
     """Work out whatever is None. `holes` says that `picture` is a sample of one with holes."""
+    tones = picture[known]
+    if ((tones == 0) | (tones == WHITE)).all():  # the dots of a dithered picture are the picture
+        return Diagnosis(sigma or 0.0, bool(clipped), bool(specks))
     if clipped is None:
-        clipped = looks_clipped(picture[known])
+        clipped = looks_clipped(tones)
     level = estimate_sigma(picture, known, clipped, holes) if sigma is None else sigma
     if specks is None:
         # Dense specks pass for strong noise, so look for them as if there were little, too.

@@ -33,6 +33,8 @@ def find_specks(picture: Singles, known: Flags, sigma: float) -> Flags:
     specks = np.zeros_like(known)
     if _has_salt_and_pepper(picture, known, sigma):
         specks = _salt_and_pepper(picture, known, sigma)
+        if np.array_equal(specks, known):  # nothing would be left to repair them from
+            return np.zeros_like(known)
         if not has_specks(picture, known & ~specks, sigma):
             return specks
     # With the worst out of the way, the medians are truer and reveal the rest.
