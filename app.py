@@ -1,42 +1,16 @@
-"""Low-Rank Lab's home page: a first demonstration, and the lessons."""
+"""Low-Rank Lab. Start it with: streamlit run app.py
+
+Streamlit imports this file once, for the server, and then runs it for each visit to the home page.
+"""
 
 import streamlit as st
 
-from core.errors import InputError
-from core.scenes import PictureScene
-from core.scenes.capacity import capacity
-from core.scenes.scene_file import decode
-from pages.shared.lessons import read_lessons
-from pages.shared.page import PAGES, complain, start_page
-from pages.shared.player import playback_of, show_player
-from pages.shared.settings import LESSON, settings_of
+from pages.shared.server import lifespan, routes, stop_quietly_on_interrupt
 
-start_page("Home")
-lessons, faults = read_lessons()
+if __name__ == "__main__":
+    from pages.shared.home import show_home
 
-with st.sidebar:
-    st.markdown("**Lessons**")
-    with st.container(gap=None):
-        for number, lesson in enumerate(lessons.values(), start=1):
-            st.page_link(
-                PAGES[lesson.page],
-                label=f"{number}\\. {lesson.title}",
-                help=lesson.question,
-                query_params={LESSON: lesson.name},
-            )
-    for fault in faults:
-        complain(fault)
-    if file := st.file_uploader("Open a scene file", max_upload_size=capacity().upload_megabytes):
-        try:
-            saved = decode(file.getvalue())
-        except InputError as error:
-            complain(error)
-        else:
-            settings_of(saved.page).open(saved.settings, saved.files)
-            st.switch_page(PAGES[saved.page])
-
-st.markdown(
-    "Seven pixels in ten are missing and the rest are noisy. The picture comes back because, as a "
-    "matrix, it has **low rank**."
-)
-show_player(playback_of(PictureScene({"solver": "svp", "rank": 12}), "home"))
+    show_home()
+else:
+    stop_quietly_on_interrupt()
+    app = st.App(__file__, routes=routes(), lifespan=lifespan)

@@ -159,12 +159,12 @@ class Run:
         self.status = self._verdict(step, residual)
 
     def _verdict(self, step: Step, residual: float) -> Status:
-        limits, progress = self.limits, step.progress
+        limits, progress, size = self.limits, step.progress, self.problem.norm or 1.0
         if progress is None:
             # Over two steps, since a residual that is turning round stands still for one.
             change = (max(self._residuals) - min(self._residuals)) / 2
-            progress = min(residual / self.problem.norm, change / residual) if residual else 0.0
-        if residual > DIVERGED * self.problem.norm:
+            progress = min(residual / size, change / residual) if residual else 0.0
+        if residual > DIVERGED * size:
             return Status.DIVERGED
         if progress <= limits.tol:
             return Status.CONVERGED

@@ -27,7 +27,7 @@ with st.sidebar:
     st.page_link(
         PAGES["images"], label="Denoise with Gibbs, as Alquier does", query_params=MONDRIAN_LINK
     )
-lab.tabs(
+lab.details(
     playback,
     {
         "Against ordinary filters": lambda: compare_filters(scene, playback),

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.scenes import RatingsScene
 from pages.shared.lab import Lab
-from pages.shared.ratings_source import choose_source, show_report
+from pages.shared.ratings_source import REPORT, choose_source, show_report
 from pages.shared.ratings_tabs import error_breakdown, item_map, recommendations
 
 lab = Lab(RatingsScene)
@@ -18,10 +18,10 @@ playback = lab.play(
     + "Watch the held-out error drop below the biases' line: that is what knowing tastes adds."
 )
 scene = lab.scene
-lab.tabs(
+lab.details(
     playback,
     {
-        "The data": lambda: show_report(scene),
+        REPORT: lambda: show_report(scene),
         "Recommendations": lambda: recommendations(scene, playback),
         "Where it errs": lambda: error_breakdown(scene, playback),
         "Map of the items": lambda: item_map(scene, playback),

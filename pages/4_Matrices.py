@@ -8,6 +8,8 @@ from pages.shared.lab import Lab
 from pages.shared.matrix_tabs import completed_table, sampling_pattern
 from pages.shared.tiny import show_tiny
 
+COMPLETED = "The completed table"
+
 lab = Lab(MatrixScene)
 with st.sidebar:
     lab.controls.show("data")
@@ -17,7 +19,7 @@ if lab.scene.source == "tiny":
 
 with st.sidebar:
     if not lab.scene.is_planted:
-        lab.controls.upload("table", "A table of numbers, with blanks")
+        lab.controls.upload("table", "A table of numbers, with blanks", lambda: lab.open(COMPLETED))
     lab.controls.show("solver", "rivals", "matrix.rank", "matrix.spikiness", "sampling.density")
     lab.controls.show("held_out")
     if not lab.scene.is_planted:
@@ -31,7 +33,7 @@ playback = lab.play(
 )
 scene = lab.scene
 tabs = {
-    "The completed table": lambda: completed_table(scene, playback),
+    COMPLETED: lambda: completed_table(scene, playback),
     "Samples and leverage": lambda: sampling_pattern(scene, playback),
 }
-lab.tabs(playback, tabs | ({"Homework": lambda: homework(scene)} if scene.is_planted else {}))
+lab.details(playback, tabs | ({"Homework": lambda: homework(scene)} if scene.is_planted else {}))

@@ -48,4 +48,4 @@ def restricted_isometry() -> None:
     )
 
 
-lab.tabs(playback, {"Restricted isometry": restricted_isometry})
+lab.details(playback, {"Restricted isometry": restricted_isometry})

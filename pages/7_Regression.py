@@ -23,7 +23,7 @@ playback = lab.play(
     + "Y = XB + E. When responses share a few causes, a B of low rank predicts new rows better."
 )
 scene = lab.scene
-lab.tabs(
+lab.details(
     playback,
     {
         "Error against rank": lambda: error_against_rank(scene),

@@ -1,5 +1,6 @@
 // Painting damage. Strokes go to the server as points, and it draws them again at full size.
 
+import { decode } from "./panels.js";
 import { zoomable } from "./zoom.js";
 
 const INK = "#ff00c8";
@@ -68,7 +69,7 @@ export async function mount({ parentElement: root, data, setStateValue }) {
 
 /** A black and white mask as ink on nothing. */
 async function tinted(source) {
-  const bitmap = await createImageBitmap(await (await fetch(source)).blob());
+  const bitmap = await decode(source);
   const layer = new OffscreenCanvas(bitmap.width, bitmap.height);
   const pen = layer.getContext("2d");
   pen.drawImage(bitmap, 0, 0);

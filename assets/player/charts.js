@@ -34,9 +34,10 @@ export class Charts {
       if (!draw(slot.plot, traces, { ...frameOf(chart, extra), width, height, uirevision }, colour)) continue;
       slot.drawn = state;
       const cost = performance.now() - started;
-      this.nextDraw = performance.now() + (timeline.running.length ? Math.max(150, 14 * cost) : cost);
+      this.nextDraw = performance.now() + (timeline.running.length ? Math.max(200, 20 * cost) : cost);
       return;
     }
+    this.nextDraw = performance.now() + 100; // even asking for a size makes the browser lay out
   }
 
   purge() {

@@ -4,7 +4,7 @@ import { element } from "./panels.js";
 import { draw, loadPlotly } from "./plotting.js";
 
 export async function mount({ parentElement, data, setTriggerValue }) {
-  await loadPlotly(data.plotly);
+  await loadPlotly();
   const isNew = !parentElement.querySelector(".figure");
   if (isNew) parentElement.append(element("div", { className: "figure" }));
   const plot = parentElement.querySelector(".figure");

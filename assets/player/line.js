@@ -1,29 +1,33 @@
 // Asking the server for what is missing, one request at a time.
 
-const RETRY = 2000; // ms; a request can be lost when the page reruns or the connection drops
-let sequence = Date.now(); // a rebuilt player must not take an old reply for its own
+const RETRY = 1000; // ms
 
 export class Line {
-  constructor(onReply, signal) {
-    this.waitingFor = 0;
-    this.sentAt = -Infinity;
-    this.rest = 0;
-    const listen = ({ detail }) => {
-      if (detail.sequence !== this.waitingFor) return;
-      this.waitingFor = 0;
-      this.rest = detail.rest; // the fuller the server, the less often it wants to be asked
-      onReply(detail);
-    };
-    window.addEventListener("lowrank-reply", listen, { signal });
+  constructor(id, onReply) {
+    Object.assign(this, { id, onReply, busy: false, nextAt: 0, trouble: "" });
   }
 
   /** Send, unless it is too soon; say whether it was sent. */
   ask(request, urgent) {
-    const waited = performance.now() - this.sentAt;
-    if (!window.lowRankAsk || (!urgent && waited < (this.waitingFor ? RETRY : this.rest))) return false;
-    this.sentAt = performance.now();
-    this.waitingFor = ++sequence;
-    window.lowRankAsk({ ...request, sequence });
+    if (this.busy || ((!urgent || this.trouble) && performance.now() < this.nextAt)) return false;
+    this.#exchange(request);
     return true;
+  }
+
+  async #exchange(request) {
+    const sentAt = performance.now();
+    this.busy = true;
+    try {
+      const options = { method: "POST", body: JSON.stringify(request), signal: AbortSignal.timeout(20000) };
+      const response = await fetch(new URL(`lab/play/${this.id}`, document.baseURI), options);
+      const reply = await response.json();
+      this.nextAt = sentAt + reply.rest; // the fuller the server, the less often it wants to be asked
+      this.trouble = "";
+      this.onReply(reply);
+    } catch {
+      this.nextAt = performance.now() + RETRY;
+      this.trouble = "Waiting for the server. The run carries on when it answers.";
+    }
+    this.busy = false;
   }
 }

@@ -6,8 +6,12 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
-export const decode = async (panel) =>
-  createImageBitmap(await (await fetch(panel.image)).blob());
+export async function decode(address) {
+  const [, type, text] = address.split(/:|;base64,/);
+  // Fetching a data address works everywhere, but costs several times as much.
+  const blob = Uint8Array.fromBase64 ? new Blob([Uint8Array.fromBase64(text)], { type }) : await (await fetch(address)).blob();
+  return createImageBitmap(blob);
+}
 
 export class Panels {
   constructor(root, onChoose) {

@@ -8,19 +8,22 @@ import { format, laneButtons, readout, tableRows } from "./results.js";
 import { Timeline } from "./timeline.js";
 
 const MOST_FRAMES = 300;
-const TICK = 20; // ms. A timer, as animation frames would keep the browser painting when idle.
+const TICK = 30; // ms. A timer, as animation frames would keep the browser painting when idle.
 const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "restart", End: "end", "+": "faster", "=": "faster", "-": "slower" };
 const places = new Map(); // where each run was left, for a return from another page
 
-export function mount({ parentElement, data: show }) {
+export function mount({ parentElement, data: show, setTriggerValue }) {
   const root = parentElement.querySelector(".player");
-  if (!root || root.player?.show.id === show.id) return;
-  root.player?.stop();
-  root.player = new Player(root, show);
-  root.player.stills.then(() => loadPlotly(show.plotly)); // pictures first: the script is large
+  if (!root) return;
+  if (root.player?.show.id !== show.id) {
+    root.player?.stop();
+    root.player = new Player(root, show);
+  }
+  root.player.pageIsCurrent = show.finished;
+  root.player.refreshPage = () => show.awaited && setTriggerValue("ended", true);
 }
 
-const decodeAll = (panels) => Promise.all(panels.map(async (p) => ({ ...p, bitmap: await decode(p) })));
+const decodeAll = (panels) => Promise.all(panels.map(async (p) => ({ ...p, bitmap: await decode(p.image) })));
 
 class Player {
   constructor(root, show) {
@@ -34,7 +37,7 @@ class Player {
     this.panels = new Panels(root, (id) => (this.mainId = id));
     this.charts = new Charts(root, show);
     this.ending = new AbortController();
-    this.line = new Line((reply) => this.receive(reply), this.ending.signal);
+    this.line = new Line(show.id, (reply) => this.receive(reply));
     this.listen(this.ending.signal);
     this.paint(null, "");
     this.tickedAt = performance.now();
@@ -92,7 +95,7 @@ class Player {
     else if (action === "end") timeline.seek(Infinity);
     else if (action === "reveal") this.veiled = false;
     else if (action === "goOn") {
-      this.goOn = 1;
+      [this.goOn, this.pageIsCurrent] = [1, false];
       for (const lane of timeline.lanes) if (lane.canGoOn) lane.status = "running";
       timeline.playing = true;
     } else {
@@ -122,21 +125,23 @@ class Player {
     const solving = timeline.playing && timeline.running.length > 0;
     const lacking = want.key !== this.shownKey && (this.focus.rows.length || timeline.running.length);
     const intent = [solving, timeline.until, this.goOn].join();
-    if (solving || lacking || timeline.until || intent !== this.told || this.line.waitingFor) {
+    if (solving || lacking || timeline.until || intent !== this.told || this.line.trouble) {
       const request = {
-        show: this.show.id, playing: solving, until: timeline.until, goOn: this.goOn, axis: timeline.axis,
+        playing: solving, until: timeline.until, goOn: this.goOn, axis: timeline.axis,
         have: timeline.lanes.map((lane) => lane.rows.at(-1)?.iteration ?? 0), want: lacking ? want : null,
       };
-      if (this.line.ask(request, intent !== this.told)) this.told = intent;
+      if (this.line.ask(request, intent !== this.told)) [this.told, this.goOn] = [intent, 0];
+    }
+    if (!this.pageIsCurrent && !timeline.running.length) {
+      this.pageIsCurrent = true;
+      this.refreshPage();
     }
     this.describe();
   }
 
   receive({ lanes, frame }) {
     const { timeline } = this;
-    if (!lanes) return;
     timeline.receive(lanes);
-    this.goOn = 0;
     if (this.resume?.axis === timeline.axis) {
       timeline.seek(this.resume.position);
       timeline.playing = this.resume.playing;
@@ -158,12 +163,14 @@ class Player {
     for (const panel of panels) if (!panel.still) panel.bitmap.close();
     this.root.dataset.iteration = frame?.iteration ?? 0;
     this.described = "";
+    // Pictures first: Plotly is large, and the page stands still while it loads.
+    setTimeout(loadPlotly, frame ? 0 : 1000);
   }
 
   describe() {
     const { timeline, focus, frame, show } = this;
     const ended = timeline.hasEnded(focus);
-    const state = [timeline.position >> 0, timeline.lanes.map((l) => [timeline.rowsOf(l), l.rows.length, l.status]), timeline.playing, timeline.axis, focus.label, this.veiled].join();
+    const state = [timeline.position >> 0, timeline.lanes.map((l) => [timeline.rowsOf(l), l.rows.length, l.status]), timeline.playing, timeline.axis, focus.label, this.veiled, this.line.trouble].join();
     if (state !== this.described || performance.now() > this.colourAt) {
       this.described = state;
       [this.colour, this.colourAt] = [getComputedStyle(this.root).color, performance.now() + 1000];
@@ -179,7 +186,7 @@ class Player {
       setText(".toggle", timeline.playing ? "Pause" : timeline.atEnd ? "Replay" : "Play");
       const thinned = !timeline.playing && frame && frame.iteration < this.wanted().iteration && this.shownKey === this.wanted().key;
       const note = thinned ? `The picture is of iteration ${frame.iteration}, the nearest that was kept.` : "";
-      setText(".status", ended ? focus.message : focus.rows.length ? note : show.waiting);
+      setText(".status", this.line.trouble || (ended ? focus.message : focus.rows.length ? note : show.waiting));
       this.find(".scrub").value = timeline.position / (timeline.frontier || 1);
       this.find("[data-action=goOn]").hidden = !(timeline.atEnd && timeline.lanes.some((lane) => lane.canGoOn));
       this.find("[data-action=reveal]").hidden = !this.veiled;

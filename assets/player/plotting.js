@@ -6,7 +6,7 @@ export const GREY = "#8a8a8a";
 export let Plotly;
 let loading, config;
 
-export function loadPlotly(source) {
+export function loadPlotly() {
   loading ??= new Promise((resolve) => {
     const onload = () => {
       Plotly = window.Plotly;
@@ -14,7 +14,7 @@ export function loadPlotly(source) {
       config = { displaylogo: false, modeBarButtons, showTips: false };
       resolve();
     };
-    document.head.append(element("script", { src: source, onload }));
+    document.head.append(element("script", { src: new URL("plotly.min.js", import.meta.url), onload }));
   });
   return loading;
 }

@@ -32,6 +32,7 @@ def fold_in(run: Run, training: Training, cols: Indices, ratings: Any) -> tuple[
     else:  # a fit's own residual understates the noise, so take the baseline's
         noise = np.full(estimate.shape[1], training.problem.mean_square)
     offsets = baseline.mean + baseline.item_biases
+    noise = np.maximum(noise, 1e-9 * training.problem.mean_square)  # ratings may be all alike
     biases = LowRank(baseline.user_biases[:, None], np.ones((len(offsets), 1)))
     means, variances = np.transpose(
         [_condition(draw + biases, cols, values - offsets[cols], noise[cols]) for draw in draws],

@@ -98,7 +98,7 @@ class RatingsResult(Outcome):
         import pandas as pd
 
         table = pd.DataFrame({"item": items, "prediction": mean})
-        table.insert(1, "title", table["item"].map(titles).fillna(table["item"]))
+        table.insert(1, "title", table["item"].map(lambda item: titles.get(item, item)))
         if deviations is not None:
             table["low"], table["high"] = self._interval(mean, deviations, 0.9)
         return table

@@ -5,7 +5,7 @@ import threading
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
@@ -19,27 +19,8 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 WORK_PER_THREAD = 50_000  # vector operations; less is done before a thread has woken up
 
 _threads = ContextVar("threads", default=CORES)
+_limiting = threading.Lock()
 _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
-
-
-class _SerialBlas:
-    """Holds BLAS to one thread while anyone is solving. The limit is process-wide."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._users == 0:
-                self._limit = _controller().limit(limits=1, user_api="blas")
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if self._users == 0:
-                self._limit.restore_original_limits()
 
 
 @cache
@@ -49,18 +30,18 @@ def _controller() -> Any:
     return ThreadpoolController()
 
 
-_serial_blas = _SerialBlas()
-
-
 @contextmanager
 def solving(threads: int | None = None) -> Iterator[None]:
     """Within this block kernels use `threads` threads (default: as before) and BLAS uses one."""
     token = _threads.set(threads or _threads.get())
-    try:
-        with _serial_blas:
-            yield
-    finally:
-        _threads.reset(token)
+    with ExitStack() as stack:
+        stack.callback(_threads.reset, token)
+        # The BLAS limit is process-wide, and only the thread that set it can put it back. So the
+        # first block to open sets it, and those within or beside it leave it alone.
+        if _limiting.acquire(blocking=False):
+            stack.callback(_limiting.release)
+            stack.enter_context(_controller().limit(limits=1, user_api="blas"))
+        yield
 
 
 def spread(

@@ -18,11 +18,14 @@ class Baseline:
     mean: float
     user_biases: Floats
     item_biases: Floats
+    variances: tuple[Floats, Floats]  # of each user's and each item's bias
+    noise: float  # the variance of what is left
     span: tuple[float, float] = (-math.inf, math.inf)  # predictions are clipped to it
 
     @classmethod
     def constant(cls, mean: float, shape: Shape) -> Self:
-        return cls(mean, np.zeros(shape[0]), np.zeros(shape[1]))
+        zeros = np.zeros(shape[0]), np.zeros(shape[1])
+        return cls(mean, *zeros, zeros, 0.0)
 
     @classmethod
     def fit(cls, rows: Indices, cols: Indices, values: Floats, shape: Shape) -> Self:
@@ -44,7 +47,8 @@ class Baseline:
                     ridges[side] = min(max(noise / spread, 0.01), 1e6)
             mean += (shift := float(residual.mean()))
             residual -= shift
-        return cls(mean, biases[0], biases[1])
+        variances = noise / (counts[0] + ridges[0]), noise / (counts[1] + ridges[1])
+        return cls(mean, biases[0], biases[1], variances, noise)
 
     def offsets(self, rows: Indices, cols: Indices) -> Floats:
         """The code -1 stands for a stranger."""

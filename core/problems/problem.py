@@ -27,7 +27,10 @@ class Problem:
     def __post_init__(self) -> None:
         if not len(self.measurements):
             raise InputError("There are no samples: at least one entry must be observed.")
-        largest = max(self.measurements.max(), -self.measurements.min())
+        with np.errstate(over="ignore", invalid="ignore"):
+            if SIZES[0] * len(self.measurements) < self.norm < SIZES[1]:
+                return  # the usual case, settled in one pass
+        largest = np.abs(self.measurements).max()
         if not np.isfinite(largest):
             raise InputError("The data hold infinite or undefined values.")
         if largest and not SIZES[0] <= largest <= SIZES[1]:

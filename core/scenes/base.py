@@ -126,7 +126,7 @@ class Scene:
         """A run for each solver that takes the problem, by label. None has started."""
         if len(self.declined) == len(self.solvers):
             raise InputError(next(iter(self.declined.values())))
-        replay_bytes = replay * self.capacity.replay_megabytes * 10**6 // len(self.solvers)
+        share = self.capacity.replay_megabytes / len(self.solvers)
         return {
             label: Run(
                 self.problem,
@@ -134,7 +134,7 @@ class Scene:
                 seed=self.seed,
                 limits=self.limits,
                 scorer=self.scorer() if scored else None,
-                replay_bytes=replay_bytes,
+                replay_bytes=replay * int(1e6 * (share + getattr(solver, "megabytes", 0))),
             )
             for label, solver in self.solvers.items()
             if label not in self.declined

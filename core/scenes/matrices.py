@@ -156,7 +156,7 @@ class MatrixScene(KnownTruth):
         array = run.estimate.to_array()
         if self.is_planted:
             return pd.DataFrame(array)
-        rows, cols = np.indices(array.shape, sparse=True)
+        rows, cols = np.arange(len(array))[:, None], np.arange(array.shape[1])
         array[self.gaps(run.estimate.rank).undetermined(rows, cols)] = np.nan
         table = self.table
         filled = np.where(table.isna(), array * self.known[3], table)

@@ -18,14 +18,10 @@ class AdaptiveState:
         self.factors = [np.zeros((side, 0)) for side in problem.shape]
         self.variances = list(self.factors)
         self.degrees = problem.operator.degrees
-        self.residual = problem.measurements
+        self.residual, self.error = problem.measurements, problem.norm
         self.noise = problem.mean_square
         self.least_noise = SMALLEST_NOISE * problem.mean_square
         self.stretch = 1.0
-
-    @property
-    def error(self) -> float:
-        return float(np.linalg.norm(self.residual))
 
     @property
     def rank(self) -> int:
@@ -45,7 +41,11 @@ class AdaptiveState:
     def keep(self, columns: Flags) -> None:
         self.factors = [factor[:, columns] for factor in self.factors]
         self.variances = [variance[:, columns] for variance in self.variances]
+        self._measure()
+
+    def _measure(self) -> None:
         self.residual = self.problem.residual(LowRank(*self.factors))
+        self.error = float(np.linalg.norm(self.residual))
 
     def sweep(self, caution: float) -> float:
         """Refit both factors and the noise; return the share by which the noise fell."""
@@ -67,7 +67,7 @@ class AdaptiveState:
         # best at this stretch when the two factors' measurements are in general position.
         used = parameters * (1 - self.rank / (m + n)) / problem.operator.size
         self.stretch = min(1.8, 1 / (1 - min(used, 1) / 2))
-        self.residual = problem.residual(LowRank(*self.factors))
+        self._measure()
         noise = self.error**2 / problem.operator.size + used * self.noise
         before, self.noise = self.noise, max(noise, self.least_noise)
         return 1 - self.noise / before

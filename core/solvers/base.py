@@ -1,4 +1,4 @@
-"""What a solver is: options, and one generator that yields fresh steps for ever."""
+"""What a solver is: options, and one generator that yields fresh steps while it has any."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field

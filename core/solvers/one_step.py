@@ -32,8 +32,7 @@ class TruncatedSVD(FixedRankSolver):
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         observed = problem.operator.adjoint(problem.measurements / problem.operator.gain)
         svd = truncated_svd(observed, self.rank, rng, tolerance=1e-9)
-        while True:
-            yield Step(svd.top(self.rank).matrix(), progress=0.0)
+        yield Step(svd.top(self.rank).matrix(), progress=0.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,8 +74,7 @@ class OptimalShrinkage(Solver):
             unit = self.sigma * math.sqrt(longer)
         shrunk = shrink(values, max(unit, 1e-12 * values[0]) or 1.0, beta)
         estimate = ThinSVD(u, values, vt.T).with_values(shrunk).top(self.rank or len(values))
-        while True:
-            yield Step(estimate.matrix(), None, 0.0, {"sigma": unit / math.sqrt(longer)})
+        yield Step(estimate.matrix(), None, 0.0, {"sigma": unit / math.sqrt(longer)})
 
 
 def shrink(values: Floats, unit: float, beta: float) -> Floats:

@@ -79,8 +79,7 @@ class ReducedRankRidge(Solver):
         full, _ = reduced_rank_ridge(problem, ridge)
         estimate = LowRank(full.left[:, :rank], full.right[:, :rank])
         note = f"It used rank {estimate.rank}" + (f" and a ridge of {ridge:.3g}." if ridge else ".")
-        while True:
-            yield Step(estimate, None, 0.0, {"ridge": ridge}, note)
+        yield Step(estimate, None, 0.0, {"ridge": ridge}, note)
 
     def choose(self, problem: RegressionProblem, rng: Generator) -> tuple[float, int]:
         rank = self.rank if self.reduces_rank else min(problem.shape)

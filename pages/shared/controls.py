@@ -1,7 +1,7 @@
 """Widgets, each made from the declaration of its option."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatch
 from typing import Any
 
@@ -44,7 +44,7 @@ class Controls:
             with st.expander(label, expanded):
                 self.show(*patterns)
 
-    def upload(self, name: str, label: str) -> None:
+    def upload(self, name: str, label: str, then: Callable[[], None] = lambda: None) -> None:
         """The file is kept with the settings, as the widget forgets it on a page switch."""
         files, key = self.settings.files, f"{self.settings.page} upload {name}"
 
@@ -52,6 +52,7 @@ class Controls:
             files.pop(name, None)
             if file := st.session_state[key]:
                 files[name] = Upload(file.name, file.getvalue())
+                then()
 
         limit = capacity().upload_megabytes
         held = st.file_uploader(label, key=key, on_change=keep, max_upload_size=limit)

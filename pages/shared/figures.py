@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .assets import module_component, player_addresses
+from .components import mount
 
 Trace = dict[str, Any]
 GREY = "#8a8a8a"
@@ -46,9 +46,8 @@ def show_figure(
     """An axis is its title, or a dictionary for Plotly whose "title" is plain text."""
     axes = [{"title": axis} if isinstance(axis, str) else axis for axis in (x, y)]
     figure = {"data": traces, "layout": {"xaxis": axes[0], "yaxis": axes[1], **layout}}
-    component = module_component("figure")
-    data = player_addresses("figure.js") | {"figure": _plain(figure), "height": height}
-    component(key=key, data=data, height=height, on_click_change=on_click or (lambda: None))
+    data = {"figure": _plain(figure), "height": height}
+    mount("figure", key, data, height=height, on_click_change=on_click or (lambda: None))
 
 
 def _plain(value: Any) -> Any:

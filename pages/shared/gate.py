@@ -44,7 +44,7 @@ class Gate:
         with self._lock:
             self._seen = {who: then for who, then in self._seen.items() if now - then < 2}
             self._seen[id(viewer)] = now
-            return max(70, 20 * len(self._seen))
+            return max(80, 20 * len(self._seen))
 
 
 GATE = Gate(CORES)

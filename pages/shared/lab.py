@@ -19,7 +19,6 @@ from .player import playback_of, show_player
 from .settings import Settings, settings_of
 from .takeaway import show_takeaway
 
-MATHEMATICS = "The mathematics"
 NOTATION = (
     r"$\mathcal A$ takes the measurements $b$; for samples it is $P_\Omega$, which keeps the "
     r"observed entries, a share $p$ of all. $P_k$ keeps the top $k$ singular values, and $D_\tau$ "
@@ -45,6 +44,9 @@ class Lab(Generic[SceneKind]):
         self.scene = self.settings.read(kind)
         self.controls = Controls(self.settings, self.scene.form)
 
+    def open(self, details: str) -> None:
+        st.session_state[self._details_key] = details
+
     def introduce(self, watch_for: str) -> DeltaGenerator:
         return introduce(self.settings, watch_for)
 
@@ -61,30 +63,37 @@ class Lab(Generic[SceneKind]):
             self.scene = playback.scene  # type: ignore[assignment]  # the same, with its data
             for reason in self.scene.declined.values():
                 say(reason)
-        show_player(playback, self.settings.veiled)
+        show_player(playback, veiled=self.settings.veiled, awaited=bool(self._opened))
         return playback
 
-    def tabs(self, playback: Playback, contents: dict[str, Callable[[], None]]) -> None:
-        """Only the open tab is worked out."""
-        first = (
-            {} if self.scene.page in ("ratings", "regression") else {MATHEMATICS: self._mathematics}
+    def details(self, playback: Playback, contents: dict[str, Callable[[], None]]) -> None:
+        """A row of things to open beneath the player. Only the open one is worked out."""
+        contents = contents | {
+            "The mathematics": self._mathematics,
+            "Take it away": lambda: show_takeaway(playback, self.settings),
+        }
+        if self._opened not in (None, *contents):
+            st.session_state[self._details_key] = None
+        opened = st.pills(
+            "More",
+            list(contents),
+            key=self._details_key,
+            label_visibility="collapsed",
+            persist_state="session",
         )
-        contents = (
-            first
-            | contents
-            | {
-                MATHEMATICS: self._mathematics,
-                "Take it away": lambda: show_takeaway(playback, self.settings),
-            }
-        )
-        tabs = st.tabs(list(contents), key=f"{self.scene.page} tabs", on_change="rerun")
-        for tab, draw in zip(tabs, contents.values(), strict=True):
-            if tab.open:
-                with tab:
-                    try:
-                        draw()
-                    except InputError as error:
-                        complain(error)
+        if opened:
+            try:
+                contents[opened]()
+            except InputError as error:
+                complain(error)
+
+    @property
+    def _details_key(self) -> str:
+        return f"{self.scene.page} details"
+
+    @property
+    def _opened(self) -> str | None:
+        return st.session_state.get(self._details_key)
 
     def _mathematics(self) -> None:
         for kind in dict.fromkeys(type(solver) for solver in self.scene.solvers.values()):

@@ -95,7 +95,7 @@ class Panel:
         message = {
             "id": self.id,
             "title": self.title,
-            "image": data_uri(self.image(small), exact=grid.shape[0] * grid.shape[1] <= 12_000),
+            "image": data_uri(self.image(small), exact=grid.crisp),
             "crisp": grid.crisp,
             "secret": self.secret,
             "scale": self.look.legend(),
@@ -108,9 +108,9 @@ class Panel:
         return message
 
 
-def data_uri(image: Image.Image, exact: bool, quality: int = 88) -> str:
+def data_uri(image: Image.Image, exact: bool, quality: int = 82) -> str:
     """The picture travels inside the message: fetched apart, frames go missing."""
     file, kind = io.BytesIO(), "png" if exact else "jpeg"
-    fine = quality > 90 or max(image.size) <= 256
+    fine = quality > 90
     image.save(file, kind, quality=quality, compress_level=1, subsampling=0 if fine else 2)
     return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,6 +1,7 @@
 """The server's half of the player: it steps a scene's runs, and draws frames when asked."""
 
 import math
+import threading
 import uuid
 from typing import Any
 
@@ -23,6 +24,7 @@ class Playback:
         self.stills = [panel.encode() | {"still": True} for panel in stage.stills]
         self.worker = Worker(self._advance)
         self._painters = [stage.painter() for _ in self.lanes]
+        self._painting = threading.Lock()  # a painter remembers the draws that it has seen
         self._endings: dict[Run, str] = {}
         self._playing, self._until, self._axis = True, 0, "iteration"
         self.worker.renew()
@@ -44,7 +46,8 @@ class Playback:
         lanes = [
             self._lane(run, have) for run, have in zip(self.lanes, request["have"], strict=True)
         ]
-        return {"lanes": lanes, "frame": request["want"] and self._frame(request["want"])}
+        frame = request["want"] and self._frame(request["want"])
+        return {"lanes": lanes, "frame": frame, "rest": GATE.rest(self)}
 
     def _advance(self) -> bool:
         """Step the run that is furthest behind."""
@@ -79,7 +82,8 @@ class Playback:
         kept, scored = run.replay.at(want["iteration"]), run.records.at(want["iteration"])
         if not kept or not scored:
             return None
-        panels = self._painters[want["lane"]](kept[1].estimate)
+        with self._painting:
+            panels = self._painters[want["lane"]](kept[1].estimate)
         return {
             "key": want["key"],
             "iteration": kept[0],

@@ -13,13 +13,14 @@ from .lab import Lab
 from .page import complain, say
 
 PREVIEW = 8
+REPORT = "The data"
 
 
 def choose_source(lab: Lab[RatingsScene]) -> None:
     controls = lab.controls
     controls.show("data")
     if lab.scene.source == "upload":
-        controls.upload("ratings", "Text, a workbook, Parquet or a zip")
+        controls.upload("ratings", "Text, a workbook, Parquet or a zip", lambda: lab.open(REPORT))
         with st.expander("Test file and titles"):
             controls.upload("test", "Ratings to test on, instead of a split")
             controls.upload("titles", "Each item's id and title")

@@ -12,7 +12,7 @@ from core.data.picture_file import Picture
 from core.scenes.capacity import capacity
 from core.scenes.repair import Repair, Stroke
 
-from .assets import asset, module_component, player_addresses
+from .components import mount
 from .jobs import Job, follow
 from .panels import data_uri
 from .takeaway import download
@@ -64,7 +64,7 @@ class Bench:
                 self.refresh(damage_changed=repainted)
 
         rows, cols = self.window.rows, self.window.cols
-        data = player_addresses("brush.js") | {
+        data = {
             "id": self.id,
             "picture": self._overview,
             "size": self.repair.given.size,
@@ -73,18 +73,12 @@ class Bench:
             "spot": self.spot,
             "window": None if self.previews_all else [cols.start, rows.start, cols.stop, rows.stop],
         }
-        component = module_component(
-            "brush", asset("player/brush.html"), asset("player/repair.css")
-        )
-        component(key="brush", data=data, on_edit_change=changed)
+        mount("brush", "brush", data, on_edit_change=changed)
 
     def show_comparison(self) -> None:
-        component = module_component("compare", asset("player/compare.html"))
-
         def draw() -> None:
             after, progress = self.latest or (None, None)
-            data = player_addresses("compare.js") | {"before": self._before, "after": after}
-            component(key="compare", data=data)
+            mount("compare", "compare", {"before": self._before, "after": after})
             st.caption(self._describe(progress))
 
         follow(self.preview, draw, seconds=0.3)

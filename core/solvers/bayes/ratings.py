@@ -9,9 +9,10 @@ from numpy.random import Generator
 
 from ...arrays import Floats
 from ...linalg.lowrank import LowRank
-from ...linalg.posterior import Draws
+from ...linalg.posterior import Draws, Gaussians
 from ...linalg.ridge import fit_rows
 from ...linalg.sparse import Sparse
+from ...problems.baseline import Baseline
 from ...problems.entries import Entries
 from ...problems.problem import Problem
 from ...problems.ratings import RatingsProblem
@@ -19,7 +20,9 @@ from ..base import Solver, Step
 from .chain import BurnIn, Chain, Megabytes
 from .who_rated import TasteModel, who_rated_features
 
-USUAL_COLUMNS = 14
+# The rank, from this many ratings for each user or item on. With the two bias columns, these
+# fill the kernel's tiles. Below 2, even the biases and one factor would outnumber the ratings.
+COLUMNS = {2: 6, 5: 14, 60: 30}
 LEAST_NOISE = 1e-3  # keeps the equations solvable when the ratings are all alike
 PINNED = 1e12  # a prior precision that holds a column at its prior mean
 NOISE_SHAPE = 6.0  # a user's noise level is shrunk as if by twice this many typical ratings
@@ -32,7 +35,8 @@ class RatingsGibbs(Solver):
     Model:    rating_ij = a_i + b_j + M_i . N_j + noise of variance s_i t_j. A user's (M_i, a_i) is
               Gaussian about a linear function of which items they rated; items likewise.
     Update:   the factors as in the Gibbs sampler, then the linear functions, then s and t.
-    Cost:     as ALS at rank + 2, after one truncated SVD of the pattern. `rank` is 14 by default.
+    Cost:     as ALS at rank + 2, after one truncated SVD of the pattern.
+              By default the rank grows with the ratings for each user and item: 0, 6, 14 or 30.
     Paper:    none. The prior plays the part of the implicit feedback in Koren's SVD++.
     """
 
@@ -51,7 +55,11 @@ class RatingsGibbs(Solver):
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         assert isinstance(problem, RatingsProblem)
-        rank = self.rank or min(USUAL_COLUMNS, *problem.shape)
+        support = problem.operator.size / sum(problem.shape)
+        usual = max((rank for least, rank in COLUMNS.items() if support >= least), default=0)
+        if not (rank := self.rank or min(usual, *problem.shape)):
+            yield _biases_alone(problem)
+            return
         unit, ratings = problem.with_biases()
         features = who_rated_features(problem.operator, rng)
         users = _Side(ratings, features[0], rank, rank, rng)
@@ -72,6 +80,21 @@ class RatingsGibbs(Solver):
             noise = LowRank(unit**2 * users.mean_noise[:, None], items.mean_noise[:, None])
             posterior = Draws(draw, rank, noise, chain.add(draw))
             yield Step(posterior, unit * math.sqrt(squares.sum()), math.inf)
+
+
+def _biases_alone(problem: RatingsProblem) -> Step:
+    """Nothing is added to the baseline but the uncertainty of its biases."""
+    unit, ratings = problem.with_biases()
+    (m, n), pattern = problem.shape, problem.operator.pattern
+    biases = Baseline.fit(pattern.rows, pattern.cols, unit * ratings.measurements, problem.shape)
+    left = biases.mean + biases.user_biases - problem.baseline.user_biases
+    right = biases.item_biases - problem.baseline.item_biases
+    mean = LowRank(np.column_stack([left, np.ones(m)]), np.column_stack([np.ones(n), right]))
+    spreads = np.outer(biases.variances[0], [1, 0, 0]), np.outer(biases.variances[1], [0, 0, 1])
+    noise = LowRank(np.full((m, 1), biases.noise), np.ones((n, 1)))
+    note = "There are too few ratings for each user and item to learn tastes: it fits biases alone."
+    error = float(np.linalg.norm(problem.residual(mean)))
+    return Step(Gaussians(mean, 0, noise, *spreads), error, 0.0, note=note)
 
 
 class _Side:
