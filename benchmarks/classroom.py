@@ -82,6 +82,8 @@ class Tab:
         if element.bidi_component.component_name == "player":
             self.show = json.loads(element.bidi_component.json)
         early = ForwardMsg.FINISHED_EARLY_FOR_RERUN
+        if message.script_finished == early:
+            self.fragment = ""
         return bool(message.HasField("script_finished")) and message.script_finished != early
 
     def _ask(self, request: dict[str, Any]) -> Any:
@@ -134,17 +136,19 @@ async def attend(server: Server, tally: Tally, number: int) -> None:
             if number:
                 await tab.play()
                 await asyncio.sleep(choices.uniform(0, PAUSE))
-            for _ in range(0 if number else LONGEST_LOOK):
-                await asyncio.sleep(1)
+            while not number and tab.fragment and tally.open:
                 await tab.rerun(whole=False)
+                await asyncio.sleep(0.7)
 
 
 async def weigh(server: Server, tally: Tally) -> None:
     process = psutil.Process(server.process.pid)
     while tally.open:
         family = [process, *process.children(recursive=True)]
-        tally.gigabytes.append(sum(each.memory_info().rss for each in family) / 1e9)
-        await asyncio.sleep(1)
+        # Proportional sizes count a library that the processes share once.
+        sizes = await asyncio.gather(*(asyncio.to_thread(each.memory_full_info) for each in family))
+        tally.gigabytes.append(sum(getattr(size, "pss", size.rss) for size in sizes) / 1e9)
+        await asyncio.sleep(2)
 
 
 async def hold_class(server: Server, students: int, seconds: float) -> Tally:

@@ -10,6 +10,7 @@ from .linalg.lowrank import LowRank
 from .linalg.posterior import Draws, Gaussians, Posterior, View
 from .solvers.base import Estimate
 
+LARGE = 100_000
 PROBES = 64  # entries whose traces give the effective sample size
 
 
@@ -65,10 +66,12 @@ class Moments:
         values = self._view(draw)
         self._traces.append(values.ravel()[:: max(1, values.size // PROBES) | 1].copy())
         if not self._added:  # sums about the first draw do not cancel as sums about 0 would
+            # Single precision is plenty for a spread, and halves what a picture's sums take.
+            precision = np.float32 if values.size > LARGE and 1e-9 < np.ptp(values) < 1e9 else float
             self._origin = values
-            self._sum, self._squares = np.zeros((2, *values.shape))
+            self._sum, self._squares = np.zeros((2, *values.shape), precision)
         else:
-            values -= self._origin
+            values = (values - self._origin).astype(self._sum.dtype, copy=False)
             self._sum += values
             self._squares += np.square(values, out=values)
         self._added += (draw,)

@@ -11,7 +11,7 @@ from .linalg.incoherence import entry_incoherence, leverage_coherence
 from .linalg.lowrank import LowRank
 from .linalg.posterior import View
 from .moments import Moments, everything, half_width, predictive
-from .problems.entries import Entries
+from .problems.entries import AllEntries, Entries
 from .problems.picture import WHITE
 from .problems.problem import Problem
 from .run import Record, Scorer
@@ -76,7 +76,8 @@ class Truth:
             "best_rmse": math.sqrt(tail / self._size),
             **uncertainty,
         }
-        if self._seen is not None and (unseen := self._size - len(self._seen[0])):
+        if self._seen is not None:
+            unseen = self._size - len(self._seen)
             record["unobserved_rmse"] = math.sqrt(max(total - observed, 0.0) / unseen)
         return record
 
@@ -94,14 +95,20 @@ class Truth:
         return np.append(np.cumsum(self.singular_values[::-1] ** 2)[::-1], 0.0)
 
     @cached_property
-    def _seen(self) -> tuple[Indices, Indices, Indices] | None:
-        """The distinct observed entries: flat positions, rows and columns."""
-        if not isinstance(self._operator, Entries):
+    def _seen(self) -> Indices | None:
+        """The distinct observed entries' flat positions, unless there are no others."""
+        if not isinstance(self._operator, Entries) or isinstance(self._operator, AllEntries):
             return None
-        rows, cols = self._operator.pattern.rows, self._operator.pattern.cols
-        positions = rows * np.int64(self._operator.shape[1]) + cols
-        first = np.diff(positions, prepend=-1) != 0
-        return positions[first], rows[first], cols[first]
+        pattern = self._operator.pattern
+        positions = pattern.rows * np.int64(pattern.shape[1]) + pattern.cols
+        distinct = positions[np.diff(positions, prepend=-1) != 0]
+        return distinct if len(distinct) < self._size else None
+
+    @cached_property
+    def _seen_entries(self) -> tuple[Indices, Indices]:
+        assert self._seen is not None
+        rows, cols = np.divmod(self._seen, self._operator.shape[1])
+        return rows.astype(np.int32), cols.astype(np.int32)
 
     @cached_property
     def _dense_truth(self) -> Floats:
@@ -109,14 +116,14 @@ class Truth:
 
     def _squared_errors(self, moments: Moments, estimate: Estimate) -> tuple[float, float, Record]:
         """Summed over all entries and over the observed ones; and how well intervals cover."""
-        seen = self._seen if self._seen and len(self._seen[0]) < self._size else None
+        seen = self._seen
         if isinstance(self.truth, LowRank) and isinstance(estimate, LowRank):
             difference = estimate - self.truth
-            observed = difference.predict(*seen[1:]) if seen else np.zeros(0)
+            observed = np.zeros(0) if seen is None else difference.predict(*self._seen_entries)
             return difference.norm() ** 2, float(observed @ observed), {}
         errors, deviations = moments(estimate)
         errors -= self._dense_truth
-        observed = errors.take(seen[0]) if seen else np.zeros(0)
+        observed = np.zeros(0) if seen is None else errors.take(seen)
         total = float(np.vdot(errors, errors))
         return total, float(observed @ observed), _coverage(errors, deviations, moments)
 

@@ -32,8 +32,6 @@ def execute(arguments: Namespace) -> None:
     check_output(arguments.predictions, arguments.file, arguments.test, arguments.titles)
     reading, options = given(arguments, "file_"), given(arguments)
     ratings = read_ratings(arguments.file, titles=arguments.titles, **reading)
-    for sentence in ratings.report.sentences() if ratings.report else []:
-        tell(sentence)
     given_test = (
         read_ratings(arguments.test, titles=ratings.titles, **reading) if arguments.test else None
     )
@@ -70,4 +68,6 @@ def execute(arguments: Namespace) -> None:
         from ..data.export import csv_bytes
 
         arguments.predictions.write_bytes(csv_bytes(result.table(test), index=False))
+    for sentence in ratings.report.sentences() if ratings.report else []:
+        tell(sentence)
     print(json.dumps(facts) if arguments.json else as_lines(facts))

@@ -14,6 +14,7 @@ def serve(flags: list[str]) -> int:
     """In a process of its own, since there the core goes by another name."""
     if "--class" in flags:
         os.environ[CLASS_VARIABLE] = "1"
+        os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards memory for each thread
         # A user's own flags come last, so they win.
         flags = [
             "--server.address=0.0.0.0",

@@ -1,6 +1,7 @@
 """Where recovery begins: as the trials have it, and as counting says it must at the earliest."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import bdtrc, log_expit
@@ -30,11 +31,16 @@ def fit_boundary(sweep: Sweep, solver: str) -> Boundary:
 
 def _crossing(xs: list[float], successes: dict[int, list[bool]]) -> Floats:
     """Logistic regression, with the posterior on a grid: clean sweeps have no best slope."""
-    trials = [(xs[column], won) for column, row in successes.items() for won in row]
+    trials = tuple((xs[column], won) for column, row in successes.items() for won in row)
+    return _quantiles(xs[0], xs[-1], trials)
+
+
+@lru_cache(1000)  # a page asks again and again while other rows fill in
+def _quantiles(first: float, last: float, trials: tuple[tuple[float, bool], ...]) -> Floats:
     if len({won for _, won in trials}) < 2:
         return np.full(3, np.nan)
     places, won = np.transpose(trials)
-    centres = np.linspace(np.log(xs[0]), np.log(xs[-1]), 300)
+    centres = np.linspace(np.log(first), np.log(last), 300)
     margins = (2 * won - 1) * (np.log(places) - centres[:, None])
     likelihood = log_expit(SLOPES[:, None, None] * margins).sum(axis=2)
     mass = np.exp(likelihood - likelihood.max()).sum(axis=0).cumsum()

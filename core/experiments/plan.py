@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,8 +41,7 @@ COLUMNS = 25  # 3 x 8 + 1, so that halving a stride of 8 reaches every column
 NOT_SWEPT = ("target", "seconds", "sampling.density", "ratio")
 
 
-@dataclass(frozen=True, order=True)
-class Cell:
+class Cell(NamedTuple):
     """One trial's place in the sweep."""
 
     solver: str  # its label
@@ -177,5 +176,6 @@ class Plan:
 
     @cached_property
     def _base(self) -> dict[str, Any]:
-        fields = self.scene.form.fields
-        return {k: v for k, v in (self._defaults | self._given).items() if k in fields}
+        """Only what was set: the rest, such as the solver's rank, follows what is varied."""
+        chosen = self._defaults | self._given
+        return {key: value for key, value in self.scene.form.values.items() if key in chosen}

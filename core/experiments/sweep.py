@@ -91,9 +91,8 @@ class Sweep:
     def line(self, solver: str, row: int) -> dict[int, dict[Cell, Finding]]:
         """One solver's findings along a row, by column."""
         columns: dict[int, dict[Cell, Finding]] = {}
-        for cell, finding in sorted(self.findings.copy().items(), key=lambda pair: pair[0]):
-            if (cell.solver, cell.row) == (solver, row):
-                columns.setdefault(cell.column, {})[cell] = finding
+        for cell in sorted(c for c in self.findings.copy() if c.row == row and c.solver == solver):
+            columns.setdefault(cell.column, {})[cell] = self.findings[cell]
         return columns
 
     def successes(self, solver: str, row: int) -> dict[int, list[bool]]:

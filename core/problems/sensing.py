@@ -147,11 +147,7 @@ class FastSensing(Sensing):
     label = "Fast transform"
 
     def check(self, shape: Shape, count: int, megabytes: int) -> None:
-        if count > shape[0] * shape[1]:
-            raise InputError(
-                f"{count:,} measurements are too many: the transform of a {shape[0]} x {shape[1]} "
-                f"matrix has only {shape[0] * shape[1]:,} coefficients."
-            )
+        """Nothing is stored. Asked for more than there are, it takes every coefficient."""
 
     def operator(self, shape: Shape, count: int, rng: Generator) -> Transform:
         signs = rng.choice([-1.0, 1.0], shape)

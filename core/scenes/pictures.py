@@ -1,11 +1,11 @@
 """A picture, sampled and spoilt by noise. Errors are in grey levels."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import BinaryIO
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats
 from ..data import gallery
 from ..data.picture_file import Picture, read_picture
 from ..errors import InputError
@@ -15,7 +15,7 @@ from ..problems.noise import NOISES
 from ..problems.picture import WHITE, PictureProblem, as_matrix
 from ..problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
 from ..run import Run
-from ..scoring import picture_scores
+from ..scoring import picture_scores, rmse
 from ..solvers.base import Estimate
 from .capacity import capacity
 from .known import KnownTruth
@@ -31,6 +31,12 @@ def read_reduced(file: BinaryIO, most_pixels: int) -> tuple[Picture, tuple[int, 
     """The picture at no more than this size, and the size that it had."""
     picture = read_within_capacity(file)
     return picture.reduced(most_pixels), picture.size
+
+
+@cache
+def _built_in(name: str) -> Floats:
+    """One copy for all users."""
+    return WHITE * gallery.built_in(name).values()
 
 
 class PictureScene(KnownTruth):
@@ -71,24 +77,27 @@ class PictureScene(KnownTruth):
 
     @cached_property
     def original(self) -> Floats:
-        return WHITE * self.picture.on_white()
+        own = self.source == "upload"
+        return WHITE * self.picture.on_white() if own else _built_in(self.source)
 
     @cached_property
     def truth(self) -> Floats:
         return as_matrix(self.original)
 
     @cached_property
-    def pixels(self) -> tuple[Indices, Indices]:
-        return self.sampling.draw(self.picture.size[::-1], self.random("sampling"))
-
-    @cached_property
-    def values(self) -> tuple[Floats, Floats]:
-        clean = self.original[self.pixels]
-        return clean, self.noise.apply(clean, (0, WHITE), self.random("noise"))
+    def _observed(self) -> tuple[PictureProblem, float]:
+        pixels = self.sampling.draw(self.picture.size[::-1], self.random("sampling"))
+        clean = self.original[pixels]
+        noisy = self.noise.apply(clean, (0, WHITE), self.random("noise"))
+        return PictureProblem.from_pixels(*pixels, noisy, self.original.shape), rmse(noisy - clean)
 
     @cached_property
     def problem(self) -> PictureProblem:
-        return PictureProblem.from_pixels(*self.pixels, self.values[1], self.original.shape)
+        return self._observed[0]
+
+    @property
+    def noise_level(self) -> float:
+        return self._observed[1]
 
     def ending(self, run: Run) -> str:
         scores = picture_scores(run.estimate.to_array().reshape(self.original.shape), self.original)
@@ -96,9 +105,8 @@ class PictureScene(KnownTruth):
 
     def damaged(self) -> Floats:
         """What the solver is given, with NaN for the missing pixels."""
-        picture = np.full(self.original.shape, np.nan)
-        picture[self.pixels] = self.values[1]
-        return picture
+        tones, known = self.problem.pixels()
+        return np.where(known[..., None], tones, np.nan).reshape(self.original.shape)
 
     def as_picture(self, estimate: Estimate) -> Picture:
         values = estimate.to_array().reshape(self.original.shape) / WHITE

@@ -53,7 +53,7 @@ def coefficients(scene: RegressionScene, playback: Playback) -> None:
             title = {"text": "Posterior standard deviations"}
             show_figure("deviations", [trace], x, y, height=460, title=title)
     with st.container(horizontal=True):
-        download_table("Coefficients", "coefficients.csv", lambda: table, index=True)
+        download_table("Download the coefficients", "coefficients.csv", lambda: table, index=True)
         if deviations is not None:
             spread = table.iloc[1:] * 0 + deviations
             download_table("Standard deviations", "deviations.csv", lambda: spread, index=True)

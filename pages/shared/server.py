@@ -8,6 +8,7 @@ import gzip
 import hashlib
 import json
 import signal
+import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Callable
@@ -83,6 +84,7 @@ def routes() -> list[Route]:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    sys.setswitchinterval(0.001)  # a request should not wait 5 ms each time a solver has the GIL
     _in_background(_get_ready)
     if not st.get_option("server.headless"):
         port, base = (st.get_option(f"server.{name}") for name in ("port", "baseUrlPath"))

@@ -38,7 +38,7 @@ def _picture(scene: PictureScene) -> Stage:
         Look(0, WHITE),
         "grey levels",
         scene.original,
-        scene.damaged(),
+        scene.damaged().astype(np.float16),  # it is only looked at
         ("Original", "Damaged", "Error"),
     )
 

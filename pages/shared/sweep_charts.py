@@ -1,7 +1,6 @@
 """The Thresholds page's figures."""
 
 from collections import Counter
-from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -190,7 +189,7 @@ def error_curves(sweep: Sweep, solvers: list[str]) -> list[Trace]:
                 else colour_of(plan.scene.solvers[solver].name)
             )
             errors = [_value(sweep, found) for found in columns.values()]
-            links = [astuple(next(iter(found))) for found in columns.values()]
+            links = [next(iter(found)) for found in columns.values()]
             traces.append(
                 line(
                     name, [plan.xs[column] for column in columns], errors, colour, customdata=links

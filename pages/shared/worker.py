@@ -1,6 +1,8 @@
 """A thread that works only while a browser keeps asking about it."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -27,9 +29,12 @@ class Worker:
                 threading.Thread(target=self._loop, name="solver", daemon=True).start()
 
     def stop(self) -> None:
-        self._expires = 0.0
+        """For good. Letting go of the work frees its memory without waiting for the collector."""
+        self._expires, self._work = 0.0, bool
 
     def _loop(self) -> None:
+        if sys.platform == "linux":  # where a thread has a priority of its own: requests go first
+            os.nice(5)
         while True:
             self._renewed = False
             more = self._try()

@@ -1,0 +1,241 @@
+import io
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from playwright.sync_api import expect
+
+from core.data.gallery import tartan
+from core.data.generated import PlantedRegression
+from core.data.picture_file import Picture
+
+PICTURE = Picture(tartan()[:120, :160]).encode()
+NASTY = ["=1+1", "*M*A*S*H*", "<b>bold</b>", "![x](http://127.0.0.1:1/x.png)"]
+
+
+def test_an_upload_is_recovered_survives_a_page_switch_and_downloads(lab):
+    lab.open("Images?picture=upload&noise=none", playing=False)
+    lab.upload("tartan.png", PICTURE)
+    lab.finish()
+    first = lab.rows()
+    lab.page.get_by_role("link", name="Papers").click()
+    lab.shows("The paper:")
+    lab.page.get_by_role("link", name="Images").click()
+    lab.finish()
+    assert lab.rows() == first  # even its seconds: the same run, not another like it
+    result = np.asarray(Image.open(io.BytesIO(lab.download("Download the result"))))
+    assert np.abs(result - tartan()[:120, :160].astype(int)).max() <= 1
+    for name, text in (
+        ("Rank slider", "numbers:"),
+        ("Similar patches", "most similar patches"),
+        ("Against ordinary filters", "Biharmonic"),
+    ):
+        lab.details(name)
+        lab.shows(text)
+
+
+def test_bad_input_gets_one_message_and_loses_no_settings(lab):
+    lab.open("Images?picture=upload&noise.level=40&solver=svp&rank=90", playing=False)
+    lab.upload("notes.png", b"%PDF-1.4")
+    expect(lab.alert).to_have_text(re.compile("^This is not a picture"))
+    lab.upload("small.png", Picture(tartan()[:50, :50]).encode())
+    expect(lab.alert).to_have_text(re.compile("rank at most 50"))
+    lab.page.get_by_role("slider", name="Share observed").press("Home")
+    expect(lab.alert).to_have_text(re.compile("no samples"))
+    assert "noise.level=40" in lab.page.url and "solver=svp" in lab.page.url
+
+
+def test_a_link_gives_the_same_run_and_a_bad_one_a_message(lab):
+    lab.open("Matrices?rivals=&seed=4")
+    lab.choose("Algorithm", "ALS")
+    expect(lab.page).to_have_url(re.compile("solver=als"))
+    lab.page.wait_for_function("document.querySelector('.player').player.focus.label === 'ALS'")
+    lab.finish()
+    errors = [row["truth_rmse"] for row in lab.rows()]
+    lab.page.reload()
+    lab.finish()
+    assert [row["truth_rmse"] for row in lab.rows()] == errors
+    lab.open("Matrices?matrix.rows=99999&colour=**red**&hide=all&veil=true")
+    expect(lab.alert).to_contain_text(
+        re.compile("matrix.rows must be a whole number from 2 to 5000.*colour")
+    )
+    expect(lab.page.get_by_role("combobox", name="Algorithm")).to_have_count(0)
+    expect(lab.page.locator("[data-panel=original] canvas")).to_be_hidden()
+    lab.press("Reveal")
+    expect(lab.page.locator("[data-panel=original] canvas")).to_be_visible()
+
+
+def test_a_lesson_opens_from_home_and_a_scene_file_reopens_there(lab):
+    lab.open("")
+    lab.page.get_by_role("link", name="Power-law sampling").click()
+    lab.shows("Which survive")
+    lab.press("Explain")
+    lab.shows("one step size cannot suit")
+    lab.page.keyboard.press("Escape")
+    lab.finish()
+    lab.details("Take it away")
+    assert lab.download("Animation, GIF").startswith(b"GIF")
+    assert set(pd.read_csv(io.BytesIO(lab.download("Curves, CSV")))["algorithm"]) == {
+        "SVP",
+        "ALS",
+        "ICMC",
+    }
+    scene = lab.download("Scene file")
+    lab.open("")
+    lab.upload("mine.lowrank", scene)
+    expect(lab.page).to_have_url(re.compile("Matrices.*sampling=power-law"))
+
+
+def test_a_chart_is_saved_as_svg_or_png(lab):
+    lab.open("Matrices?rivals=")
+    expect(lab.page.locator(".plot.wide .trace").first).to_be_visible()
+    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        lab.page.locator(".plot.wide").hover()
+        with lab.page.expect_download() as started:
+            lab.page.locator(f".plot.wide [data-title='Save as {kind}']").click()
+        assert started.value.path().read_bytes().startswith(start)
+
+
+def test_a_class_survey_is_read_fitted_and_its_titles_stay_text(lab):
+    rng = np.random.default_rng(0)
+    stars = (3 + np.outer(rng.normal(size=40), rng.normal(size=12))).round().clip(1, 5)
+    stars[rng.random(stars.shape) < 0.3], stars[0, :4] = np.nan, np.nan
+    survey = pd.DataFrame(
+        stars, pd.Index([f"s{n}" for n in range(40)], name="Name"), [*NASTY, *"abcdefgh"]
+    )
+    lab.open("Ratings?data=upload", playing=False)
+    lab.upload("survey.csv", survey.to_csv(sep=";", decimal=",").encode("cp1252"))
+    lab.shows("by 40 users of 12 items")
+    lab.finish()
+    assert lab.rows()[-1]["held_out_rmse"] < 0.8
+    lab.details("Map of the items")
+    for title in NASTY:
+        expect(lab.page.locator(".figure .textpoint").get_by_text(title, exact=True)).to_have_count(
+            1
+        )
+    lab.details("Recommendations")
+    lab.page.get_by_text("Me", exact=True).click()
+    lab.choose("I love", "a")
+    lab.page.keyboard.press("Escape")
+    expect(lab.page.get_by_test_id("stMultiSelect").filter(has_text="I love")).to_contain_text("a")
+    table = pd.read_csv(io.BytesIO(lab.download("Download these")))
+    assert len(table) == 10 and {"low", "high"} < set(table) and "=1+1" not in set(table["title"])
+    lab.details("Where it errs")
+    expect(lab.page.locator(".figure .main-svg .trace")).to_have_count(4)
+
+
+def test_an_ambiguous_file_names_the_control_that_settles_it(lab):
+    zeros = "name,a,b,c,d\n" + "".join(f"u{n},0,0,{n % 5 + 1},{n % 2 * 4}\n" for n in range(12))
+    lab.open("Ratings?data=upload", playing=False)
+    lab.upload("zeros.csv", zeros.encode())
+    expect(lab.alert).to_contain_text("missing")
+    box = lab.page.get_by_role("textbox", name="Value that means not rated")
+    box.fill("0")
+    box.press("Enter")
+    lab.shows("18 ratings")
+
+
+def test_offline_movielens_says_where_to_get_it(lab):
+    lab.open("Ratings?data=movielens", playing=False)
+    lab.shows("belongs to GroupLens")
+    lab.press("Download it")
+    expect(lab.sidebar.locator(".notice.error")).to_contain_text("ml-latest-small.zip yourself")
+
+
+def test_a_table_is_completed_and_homework_is_set(lab):
+    lab.open("Matrices?data=upload&find_rank=false&rank=1", playing=False)
+    lab.upload("t.csv", b"name,a,b,c\nx,1,2,3\ny,2,,6\nz,3,6,9\n")
+    table = pd.read_csv(io.BytesIO(lab.download("Download the completed table")), index_col=0)
+    assert abs(table.loc["y", "b"] - 4) < 1e-3
+    lab.open("Matrices?matrix.rows=20&matrix.rank=1&rivals=")
+    lab.details("Samples and leverage")
+    expect(lab.page.locator(".figure .gtitle")).to_have_count(3)
+    lab.details("Homework")
+    for label, text in (("Secret phrase", "phrase"), ("Students, one to a line", "A\nB")):
+        lab.page.get_by_role("textbox", name=label).fill(text)
+        lab.page.get_by_role("textbox", name=label).blur()
+    assert zipfile.ZipFile(io.BytesIO(lab.download("Download the problems"))).namelist() == [
+        "01 A.csv",
+        "02 B.csv",
+    ]
+
+
+def test_the_tiny_grid_shows_both_halves_of_a_step(lab):
+    lab.open("Matrices?data=tiny&grid=2+4;4+?&svp.step=1", playing=False)
+    expect(lab.page.locator(".figure").nth(1).locator(".heatmap-label")).to_have_text(
+        ["2", "4", "4", "0"]
+    )
+    expect(lab.page.locator(".figure").nth(2)).to_contain_text("Rank 1")
+
+
+def test_sensing_recovers_the_logo_and_refuses_too_large_an_operator(lab):
+    lab.open("Sensing?rivals=")
+    lab.shows("d = 1,284 measurements, against 428 degrees of freedom")
+    lab.finish()
+    assert lab.rows()[-1]["truth_rmse"] < 1e-4
+    lab.details("Restricted isometry")
+    lab.shows("lower bound")
+    lab.open("Sensing?target=mondrian&measurements=gaussian", playing=False)
+    expect(lab.alert).to_contain_text("at most 762 fit")
+
+
+def test_regression_on_ones_own_table(lab):
+    x, y, _ = PlantedRegression(predictors=6, responses=3, rank=1).draw(np.random.default_rng(0))
+    lab.open("Regression?data=table", playing=False)
+    lab.upload("t.csv", x.join(y).assign(town="Leeds").to_csv(index=False).encode())
+    lab.finish()
+    for name, text in (
+        ("Error against rank", "cross-validated"),
+        ("Loadings", "factor 1"),
+        ("Coefficients", "Posterior standard"),
+    ):
+        lab.details(name)
+        lab.shows(text)
+    table = pd.read_csv(io.BytesIO(lab.download("Download the coefficients")), index_col=0)
+    assert list(table) == list(y) and list(table.index) == ["(intercept)", *x]
+
+
+def test_a_sweep_fills_in_and_a_cell_opens_its_trial(lab):
+    lab.open(
+        "Thresholds?rows=2&matrix.rows=40&rank.to=3&repeats=2&rivals=&max_iter=100", playing=False
+    )
+    lab.shows("Finished:")
+    trials = pd.read_csv(io.BytesIO(lab.download("Export CSV")))
+    box = lab.page.locator(".figure .nsewdrag").first.bounding_box()
+    lab.page.mouse.click(box["x"] + box["width"] - 4, box["y"] + box["height"] / 4)
+    expect(lab.page).to_have_url(re.compile("Matrices"))
+    lab.finish()
+    clicked = trials.query("rank == 3 and density == 1 and repeat == 0")
+    assert np.isclose(lab.rows()[-1]["relative_error"], clicked["error"].item(), rtol=1e-9, atol=0)
+
+
+def test_papers_computes_a_figure_and_skips_movielens(lab):
+    lab.open("Papers?figure=theorem-1.1", playing=False)
+    lab.shows("Computed here")
+    expect(lab.page.locator(".figure .scatterlayer .trace")).to_have_count(3)
+    lab.open("Papers?figure=3a", playing=False)
+    expect(lab.alert).to_contain_text("This needs MovieLens")
+
+
+def test_a_painted_scratch_is_repaired_and_undo_takes_it_back(lab):
+    clean = np.tile(np.linspace(60, 180, 900).astype(np.uint8), (200, 1))
+    scratched = clean.copy()
+    scratched[99:102, 300:600] = 255
+    lab.open("Repair?sigma=0&specks=false", playing=False)
+    lab.upload("scratched.png", Picture(scratched).encode())
+    lab.shows("Repair all 900 × 200 pixels")
+    lab.page.wait_for_function("document.querySelector('.repair canvas').width === 900")
+    box = lab.page.locator(".repair canvas").bounding_box()
+    lab.page.mouse.move(box["x"] + box["width"] * 0.32, box["y"] + box["height"] / 2)
+    lab.page.mouse.down()
+    lab.page.mouse.move(box["x"] + box["width"] * 0.68, box["y"] + box["height"] / 2, steps=5)
+    lab.page.mouse.up()
+    for expected in (clean, scratched):
+        lab.page.wait_for_timeout(500)
+        lab.press("Repair all 900 × 200 pixels")
+        result = np.asarray(Image.open(io.BytesIO(lab.download("Download at full size"))))
+        assert np.abs(result - expected.astype(int)).max() <= 3
+        if expected is clean:
+            lab.press("Undo")

@@ -1,0 +1,228 @@
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core import InputError, run_scene
+from core.data.export import csv_bytes
+from core.data.matrix_file import read_matrix
+from core.data.picture_file import Picture
+from core.scenes import SCENES, MatrixScene, PictureScene, RatingsScene, RegressionScene, homework
+from core.scenes.capacity import CLASS_VARIABLE
+from core.scenes.repair import Repair
+from core.scenes.scene_file import SavedScene, decode
+from core.scenes.upload import Upload
+
+SAMPLE = Path(__file__).with_name("version-1.lowrank")
+SMALL_PICTURE = Upload(
+    "p.png", Picture.from_values(np.random.default_rng(0).random((20, 24, 3))).encode()
+)
+RATINGS = Upload(
+    "r.csv",
+    b"user,item,rating\n"
+    + b"".join(b"u%d,i%d,%d\n" % (n % 9, n % 7, n % 5 + 1) for n in range(60)),
+)
+SMALL = {
+    "images": ({"picture": "upload"}, {"picture": SMALL_PICTURE}),
+    "ratings": ({"data": "upload"}, {"ratings": RATINGS}),
+    "matrices": ({"matrix.rows": 20, "matrix.rank": 2}, {}),
+    "sensing": ({"target": "planted", "matrix.rows": 10, "matrix.rank": 2}, {}),
+    "regression": ({"example.rows": 30, "example.predictors": 5, "example.responses": 4}, {}),
+}
+
+
+def words(scene, key):
+    return scene.form.fields[key].words if key in scene.form.fields else [None]
+
+
+@pytest.mark.parametrize("page", SCENES)
+def test_every_solver_runs_with_every_sampling_scheme_and_noise(page):
+    settings, files = SMALL[page]
+    scheme_key = "measurements" if page == "sensing" else "sampling"
+    first = SCENES[page](settings, files)
+    for solver in words(first, "solver"):
+        for scheme in words(first, scheme_key):
+            for noise in words(first, "noise"):
+                choice = {
+                    "solver": solver,
+                    scheme_key: scheme,
+                    "noise": noise,
+                    "rivals": [],
+                    "rank": 2,
+                }
+                lighter = {
+                    "max_iter": 3,
+                    "sampling.count": 2,
+                    "sampling.width": 1,
+                    "sampling.lines": 2,
+                }
+                scene = SCENES[page](settings | choice | lighter, files)
+                (run,) = scene.runs().values()
+                assert run.finish().status != "diverged", choice
+                assert np.isfinite(run.estimate.to_array()).all() and scene.ending(run), choice
+
+
+@pytest.mark.parametrize("page", SCENES)
+def test_a_link_gives_back_the_same_scene(page):
+    settings, files = SMALL[page]
+    scene = SCENES[page](settings | {"seed": 5, "rivals": [], "max_iter": 7}, files)
+    link = {key: text[0] if len(text) == 1 else text for key, text in scene.form.as_text().items()}
+    again = SCENES[page](link, files)
+    assert again.identity == scene.identity and not again.form.complaints()
+
+
+@pytest.mark.parametrize("page", SCENES)
+def test_no_setting_can_crash_a_scene_or_pass_its_limits(page):
+    junk = [
+        "",
+        "nan",
+        "inf",
+        "-1",
+        "1e99",
+        "x" * 999,
+        "<b>",
+        ["a", "b"],
+        {},
+        None,
+        True,
+        10**30,
+        2.5,
+    ]
+    for key in SCENES[page]().form.fields:
+        for value in junk:
+            form = SCENES[page]({key: value}).form
+            field, taken = form.fields[key], form.values[key]
+            assert taken == field.default if key in form.refusals else field.check(taken) == taken
+            assert all(len(complaint) < 500 for complaint in form.complaints())
+
+
+def test_a_class_server_has_lower_limits(monkeypatch):
+    monkeypatch.setenv(CLASS_VARIABLE, "1")
+    assert "from 2 to 500" in MatrixScene({"matrix.rows": 2000}).form.complaints()[0]
+    large = Upload("p.png", Picture(np.zeros((900, 900), np.uint8)).encode())
+    scene = PictureScene({"picture": "upload"}, {"picture": large})
+    assert scene.picture.size == (519, 519) and "Reduced from 900 × 900" in scene.reduction
+
+
+def test_noise_and_sampling_touch_only_the_training_ratings():
+    plain, spoilt = RatingsScene(), RatingsScene({"noise": "gaussian", "sampling": "uniform"})
+    assert np.array_equal(plain.parts[1].values, spoilt.parts[1].values)
+    assert len(spoilt.training.ratings) == len(plain.training.ratings) // 2
+    assert (spoilt.training.ratings.values % 0.5 != 0).all()
+
+
+def test_changing_the_noise_leaves_the_samples_alone():
+    first, second = MatrixScene({"noise": "gaussian"}), MatrixScene({"noise": "bounded"})
+    assert np.array_equal(first.entries, second.entries)
+
+
+def test_a_table_is_completed_in_its_own_units_and_keeps_what_it_had():
+    rows = [f"r{n},{n},{1e6 * n if n != 3 else ''},{n / 1e3}" for n in range(1, 9)]
+    text = "\n".join(["name,a,b,c", *rows, "empty,NA,NA,NA"])
+    scene = MatrixScene({"data": "upload"}, {"table": Upload("t.csv", text.encode())})
+    (run,) = scene.runs().values()
+    table = scene.completed(run.finish())
+    assert table.loc["r3", "b"] == pytest.approx(3e6, rel=1e-4)
+    assert table.loc["r4"].tolist() == [4, 4e6, 0.004] and table.loc["empty"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("lots", "'rain'"), ("", "Column rain has an empty cell")]
+)
+def test_regression_names_the_column_that_will_not_do(cell, message):
+    rows = [f"town {n},{n},{cell if n == 7 else n * n},{2 * n}" for n in range(12)]
+    upload = Upload("t.csv", "\n".join(["town,sun,rain,crop", *rows]).encode())
+    with pytest.raises(InputError, match=message):
+        RegressionScene({"data": "table"}, {"table": upload}).runs()
+
+
+def test_the_sample_of_version_1_opens_and_runs():
+    saved = decode(SAMPLE.read_bytes())
+    assert (saved.page, saved.files["table"].name) == ("matrices", "times table.csv")
+    (result,) = run_scene(SAMPLE).values()
+    assert result.solver == "svp" and result.run.estimate.to_array()[1, 1] == pytest.approx(
+        4, abs=1e-3
+    )
+
+
+def rewritten(**changes):
+    with zipfile.ZipFile(SAMPLE) as sample, zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("scene.json", json.dumps(json.loads(sample.read("scene.json")) | changes))
+        archive.writestr("files/table", sample.read("files/table"))
+    return buffer.getvalue()
+
+
+def test_a_newer_or_damaged_scene_file_gets_a_clear_message():
+    with pytest.raises(InputError, match="format version 2"):
+        decode(rewritten(version=2))
+    whole = SAMPLE.read_bytes()
+    for data in (
+        b"",
+        whole[:200],
+        rewritten(page="no"),
+        rewritten(settings=3),
+        rewritten(version="1"),
+    ):
+        with pytest.raises(InputError, match="damaged"):
+            decode(data)
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        data = bytearray(whole)
+        data[rng.integers(len(data))] = rng.integers(256)
+        try:
+            assert decode(bytes(data)).settings == decode(whole).settings
+        except InputError:
+            continue
+
+
+def test_a_small_scene_file_that_unpacks_to_a_huge_one_is_refused(monkeypatch):
+    data = SavedScene("matrices", {}, {"table": Upload("t", bytes(30_000_000))}).encode()
+    monkeypatch.setenv(CLASS_VARIABLE, "1")
+    with pytest.raises(InputError, match="unpacks to more than the limit of 10 MB"):
+        decode(data)
+
+
+def test_the_python_for_a_run_gives_the_same_numbers(tmp_path):
+    from pages.shared.takeaway import script
+
+    scene = RatingsScene(
+        {"data": "upload", "rivals": ["als"], "rank": 2, "seed": 3}, {"ratings": RATINGS}
+    )
+    (tmp_path / RATINGS.name).write_bytes(RATINGS.data)
+    code = f"import sys; sys.path.insert(0, {str(Path.cwd())!r})\n{script(scene)}"
+    printed = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    for run in scene.runs().values():
+        assert repr(run.finish().records.after(0)[-1]["held_out_rmse"]) in printed.stdout
+
+
+def test_homework_differs_by_student_hides_its_answer_and_is_marked():
+    settings = MatrixScene(
+        {"matrix.rows": 30, "matrix.rank": 2, "sampling.density": 0.5}
+    ).form.values
+    with zipfile.ZipFile(
+        io.BytesIO(homework.export(settings, "phrase", ["Student A", "B/../c"]))
+    ) as archive:
+        assert archive.namelist() == ["01 Student A.csv", "02 B____c.csv"]
+        first, second = (read_matrix(io.BytesIO(archive.read(name))) for name in archive.namelist())
+    assert first.shape == (30, 30) and first.isna().sum().sum() == 450 and not first.equals(second)
+    scene = homework.problem_for(settings, "phrase", " student  a")
+    assert scene.seed != homework.problem_for(settings, "another", "Student A").seed
+    answer = read_matrix(io.BytesIO(csv_bytes(first.fillna(0), index=False)))
+    marks = homework.mark(scene, answer).set_index("Who")["RMSE"]
+    assert marks["Handed in"] == pytest.approx(np.sqrt(0.5), abs=0.1) and marks["ALS"] < 1e-4
+    with pytest.raises(InputError, match="450 blank cells"):
+        homework.mark(scene, first)
+
+
+def test_painting_marks_and_erasing_clears():
+    repair = Repair({}, {"picture": SMALL_PICTURE})
+    paint = {"points": [2.5, 10.5, 20.5, 10.5], "radius": 1.5, "erase": False}
+    missing = repair.missing([paint, {"points": [12.5, 10.5], "radius": 3, "erase": True}])
+    assert missing[10, [3, 12, 19]].tolist() == [True, False, True] and not missing[:7].any()
