@@ -19,6 +19,7 @@ LONG_RUNS = [
     ENDLESS | {"solver": "als", "rank": "30"},
     ENDLESS | {"solver": "svp", "rank": "20", "svp.step": "0.05"},
 ]
+TRIALS = r"Number(document.body.textContent.match(/(?:Running|Finished): (\d+)/)?.[1])"
 WINDOW = 8
 WATCH = """async (seconds) => {
     const player = document.querySelector('.player');
@@ -66,6 +67,25 @@ def long_run(browser: Browser, url: str, settings: dict[str, str]) -> None:
     )
 
 
+def default_diagram(browser: Browser, url: str) -> None:
+    page, other = (browser.new_page(viewport=SCREEN) for _ in range(2))
+    seconds_until(page, f"{url}/Images", ITERATE, ".scatterlayer .trace")
+    for seed, visited in ((1, False), (2, True)):
+        page.goto(f"{url}/Thresholds?seed={seed}")
+        started = time.perf_counter()
+        page.wait_for_function(f"{TRIALS} >= 48", polling=50)  # the first round: 4 in each row
+        shape = time.perf_counter() - started
+        if visited:
+            (wait,) = seconds_until(other, f"{url}/Images", ITERATE)
+            print(f"  meanwhile, another visitor's first iterate came after {wait:.1f} s")
+            return
+        page.get_by_text("Finished:").wait_for(timeout=120_000)
+        print(
+            f"The default phase diagram: its shape after {shape:.1f} s, and "
+            f"{page.evaluate(TRIALS)} trials in {time.perf_counter() - started:.0f} s"
+        )
+
+
 def main(data: Path | None, peers: Path) -> None:
     if not CHROMIUM:
         print("Skipped: there is no chromium on PATH.")
@@ -99,3 +119,4 @@ def main(data: Path | None, peers: Path) -> None:
         print("A long run at 512 x 512 in colour, with the browser on the same cores")
         for settings in LONG_RUNS:
             long_run(browser, server.url, settings)
+        default_diagram(browser, server.url)

@@ -6,7 +6,7 @@ from core.scenes import PictureScene
 from pages.shared.lab import Lab
 from pages.shared.page import PAGES
 from pages.shared.picture_tabs import compare_filters, patch_group, rank_slider
-from pages.shared.takeaway import download
+from pages.shared.takeaway import download, pick_run
 
 MONDRIAN_LINK = {"sampling": "everything", "noise.level": "50", "solver": "gibbs"}
 
@@ -16,22 +16,23 @@ with st.sidebar:
     if lab.scene.source == "upload":
         lab.controls.upload("picture", "PNG, JPEG, WebP, TIFF or HEIC")
     lab.controls.show("sampling", "sampling.*", "noise", "noise.*", "solver", "find_rank", "rank")
+    downloading = st.container()
 
 playback = lab.play(
     "Watch the error over all pixels near the best that its rank allows. If only the observed "
     "error falls, the fit is learning noise."
 )
-scene, run = lab.scene, playback.lanes[0]
-with st.sidebar:
+scene = lab.scene
+with downloading:
+    run = pick_run(playback, "The result of")
     download("Download the result", "result.png", lambda: scene.as_picture(run.estimate).encode())
+with st.sidebar:
     st.page_link(
         PAGES["images"], label="Denoise with Gibbs, as Alquier does", query_params=MONDRIAN_LINK
     )
-lab.details(
-    playback,
-    {
-        "Against ordinary filters": lambda: compare_filters(scene, playback),
-        "Rank slider": lambda: rank_slider(scene),
-        "Similar patches": lambda: patch_group(scene),
-    },
-)
+revealing = {
+    "Against ordinary filters": lambda: compare_filters(scene, playback),
+    "Rank slider": lambda: rank_slider(scene),
+}
+details = {"Similar patches": lambda: patch_group(scene)}
+lab.details(playback, details if lab.settings.veiled else revealing | details)

@@ -14,12 +14,21 @@ start_page("Repair")
 settings = settings_of("repair")
 repair = settings.read(Repair)
 controls = Controls(settings, repair.form)
+
+
+def forget_the_mask() -> None:
+    settings.files.pop("mask", None)
+
+
 with st.sidebar:
-    controls.upload("picture", "Your picture: PNG, JPEG, WebP, TIFF or HEIC")
+    controls.upload("picture", "Your picture: PNG, JPEG, WebP, TIFF or HEIC", forget_the_mask)
     controls.show("sigma")
     with st.expander("More settings"):
         controls.show("*")
-        controls.upload("mask", "A mask, white where pixels are lost")
+        picture = settings.files.get("picture")
+        controls.upload(
+            "mask", "A mask, white where pixels are lost", of=picture and picture.digest
+        )
 
 notices = introduce(
     settings,

@@ -21,7 +21,9 @@ with st.sidebar:
     elif (source := plan.form.values.get("data")) in ("upload", "movielens"):
         controls.upload("ratings" if source == "upload" else "movielens", "A file of ratings")
     controls.show("solver", "rivals", "sampling", "measurements")
-    controls.fold("The grid", "*.from", "*.to", "rows", "fewest", "most", "repeats", "success")
+    controls.fold(
+        "The grid", "*.from", "*.to", "rows", "densities", "fewest", "most", "repeats", "success"
+    )
     controls.fold("More settings", "*")
 
 notices = introduce(

@@ -34,7 +34,8 @@ export class Charts {
       if (!draw(slot.plot, traces, { ...frameOf(chart, extra), width, height, uirevision }, colour)) continue;
       slot.drawn = state;
       const cost = performance.now() - started;
-      this.nextDraw = performance.now() + (timeline.running.length ? Math.max(200, 20 * cost) : cost);
+      const resting = timeline.running.length && this.slots.every((each) => each.drawn);
+      this.nextDraw = performance.now() + (resting ? Math.min(Math.max(200, 20 * cost), 600) : cost);
       return;
     }
     this.nextDraw = performance.now() + 100; // even asking for a size makes the browser lay out

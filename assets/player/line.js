@@ -26,7 +26,8 @@ export class Line {
       this.onReply(reply);
     } catch {
       this.nextAt = performance.now() + RETRY;
-      this.trouble = "Waiting for the server. The run carries on when it answers.";
+      // One failure is usual when a change of settings has just replaced the run.
+      this.trouble = this.trouble ? "Waiting for the server. The run carries on when it answers." : " ";
     }
     this.busy = false;
   }

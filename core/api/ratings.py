@@ -58,8 +58,11 @@ class RatingsResult(Outcome):
         basis = np.where((rows >= 0) & (cols >= 0), "model", "mean and known bias")
         return table.assign(rating=test.values, basis=basis)
 
-    def recommend(self, user: object, count: int = 10) -> "pd.DataFrame":
-        """The best items that a user has not rated. For a newcomer, give {item: rating}."""
+    def recommend(self, user: object, count: int = 10, without: Any = ()) -> "pd.DataFrame":
+        """The best items that a user has not rated. For a newcomer, give {item: rating}.
+
+        The items in `without` are left out too.
+        """
         ratings, baseline = self.training.ratings, self.training.baseline
         cols = np.arange(len(ratings.items))
         if isinstance(user, Mapping):
@@ -73,7 +76,7 @@ class RatingsResult(Outcome):
             scores, deviations = self.training.biases.offsets(rows, cols), None
             if rows[0] >= 0:  # ranked before clipping, which would make the best all equal
                 scores = baseline.offsets(rows, cols) + self.run.estimate.predict(rows, cols)
-        order = np.argsort(-scores, kind="stable")
+        order, rated = np.argsort(-scores, kind="stable"), [*rated, *lookup(without, ratings.items)]
         best = order[~np.isin(order, rated)][: max(count, 0)]
         if isinstance(user, Mapping):
             spread = None if deviations is None else deviations[best]

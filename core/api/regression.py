@@ -66,6 +66,12 @@ class Design:
         return centred
 
 
+def usable_columns(table: "pd.DataFrame") -> list[str]:
+    """All but those of text. Numbers with a stray word stay in, so that the word is reported."""
+    spoilt = table.attrs["not_numbers"]
+    return [name for name in table.columns if table[name].dtype.kind == "f" or name in spoilt]
+
+
 def numeric_columns(table: "pd.DataFrame", names: list[str]) -> "pd.DataFrame":
     """Some columns of what `read_columns` gives, or the reason why one will not do."""
     for name in names:

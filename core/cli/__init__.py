@@ -1,6 +1,7 @@
 """The `lowrank-lab` command."""
 
 import sys
+from concurrent.futures import BrokenExecutor
 
 from ..errors import InputError
 
@@ -20,6 +21,8 @@ def main(arguments: list[str] | None = None) -> int:
         return _refuse(str(error))
     except OSError as error:
         return _refuse(f"{error.filename or 'A file'}: {error.strerror or error}.")
+    except (MemoryError, BrokenExecutor):
+        return _refuse("The work, or one of its workers, ran out of memory or was killed.")
     except KeyboardInterrupt:
         return 130
     return 0

@@ -23,8 +23,8 @@ def execute(arguments: Namespace) -> None:
     check_output(arguments.output, arguments.input, arguments.missing)
     picture, options = read_picture(arguments.input), given(arguments)
     missing = read_mask(arguments.missing, picture) if arguments.missing else None
-    if arguments.fill_transparent and picture.alpha is not None:
-        missing = (picture.alpha < 128) | (False if missing is None else missing)
+    if arguments.fill_transparent:
+        missing = picture.transparent() | (False if missing is None else missing)
         picture = replace(picture, alpha=None)
     picture.reduced(1).encode(arguments.output.suffix)  # refuse a bad format before the work
     sigma = declared(Patches)["sigma"].check(options.pop("sigma", None))

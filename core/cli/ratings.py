@@ -8,12 +8,10 @@ from pathlib import Path
 from ..api.ratings import start_ratings
 from ..api.training import Preparation
 from ..data.ratings_file import read_ratings
-from ..data.split import split
+from ..data.split import HELD_OUT, split
 from ..scoring import rmse
 from ..seeds import stream
 from .flags import add_solver_flags, add_table_flags, as_lines, check_output, given, progress, tell
-
-HELD_OUT = 0.2
 
 
 def declare(parser: ArgumentParser) -> None:

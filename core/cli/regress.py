@@ -4,14 +4,12 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..api.regression import Design, numeric_columns, regress
-from ..data.split import held_out
+from ..api.regression import Design, numeric_columns, regress, usable_columns
+from ..data.split import HELD_OUT, held_out
 from ..errors import InputError
 from ..scoring import rmse
 from ..seeds import stream
 from .flags import add_solver_flags, add_table_flags, as_lines, check_output, given
-
-HELD_OUT = 0.2
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -35,8 +33,8 @@ def execute(arguments: Namespace) -> None:
         raise InputError("Give a second table, or name the response columns with --responses.")
     first = read_columns(arguments.x, **given(arguments, "file_"))
     second = read_columns(arguments.y, **given(arguments, "file_")) if arguments.y else first
-    responses = _names(arguments.responses) or list(second.columns)
-    rest = [name for name in first.columns if first is not second or name not in responses]
+    responses = _names(arguments.responses) or usable_columns(second)
+    rest = [name for name in usable_columns(first) if first is not second or name not in responses]
     x = numeric_columns(first, _names(arguments.predictors) or rest)
     y = numeric_columns(second, responses)
     Design.checked(x, y)

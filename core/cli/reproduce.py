@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..data.movielens import EDITIONS
+from ..data.movielens import cached
 from ..errors import InputError
 from ..experiments.papers import FIGURES
-from ..experiments.papers.figure import NeedsMovieLens, Setup
-from ..experiments.workers import local_workers
+from ..experiments.papers.figure import Figure, NeedsMovieLens, Setup
+from ..experiments.workers import hire
 from ..linalg.threads import CORES
 from ..scenes.upload import read_file
 from .flags import check_output, tell
@@ -35,23 +35,32 @@ def execute(arguments: Namespace) -> None:
 
     for name in set(arguments.figures) - FIGURES.keys():
         raise InputError(f"There is no figure {name}. Choose from {', '.join(FIGURES)}.")
-    paths = arguments.movielens or [each.path for each in EDITIONS.values() if each.path.exists()]
+    paths = arguments.movielens or cached()
     check_output(arguments.out, *paths)
     movielens = {path.name: read_file(path) for path in paths}
-    setup, rows = Setup(arguments.size == "paper", movielens, local_workers(CORES)), []
-    for figure in (FIGURES[name] for name in arguments.figures or FIGURES):
-        tell(f"Computing {figure.name}")
-        print(f"{figure.name}: {figure.title}. {figure.y}, against {figure.x}.")
-        try:
-            points = [vars(point) for point in figure.compute(setup) if point]
-        except NeedsMovieLens as error:
-            print(f"Skipped. {error}\n")
-            continue
-        rows += [{"figure": figure.name, **point} for point in points]
-        table: dict[str, dict[object, str]] = {}
-        for point in points:
-            note = f" ({point['note']})" if point["note"] else ""
-            table.setdefault(point["series"], {})[point["x"]] = f"{point['y']:.3g}{note}"
-        print(pd.DataFrame(table).fillna("").to_string(), end="\n\n", flush=True)
+    with hire(CORES, None) as workers:
+        setup = Setup(arguments.size == "paper", movielens, workers)
+        rows = [
+            row for name in arguments.figures or FIGURES for row in _print(FIGURES[name], setup)
+        ]
     if arguments.out:
         arguments.out.write_bytes(csv_bytes(pd.DataFrame(rows), index=False))
+
+
+def _print(figure: Figure, setup: Setup) -> list[dict[str, object]]:
+    """Compute a figure and print it as a table; give its points."""
+    import pandas as pd
+
+    tell(f"Computing {figure.name}")
+    print(f"{figure.name}: {figure.title}. {figure.y}, against {figure.x}.")
+    try:
+        points = [point for point in figure.compute(setup) if point]
+    except NeedsMovieLens as error:
+        print(f"Skipped. {error}\n")
+        return []
+    table: dict[str, dict[object, str]] = {}
+    for point in points:
+        note = f" ({point.note})" if point.note else ""
+        table.setdefault(point.series, {})[point.x] = f"{point.y:.3g}{note}"
+    print(pd.DataFrame(table).fillna("").to_string(), end="\n\n", flush=True)
+    return [{"figure": figure.name, **vars(point)} for point in points]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ..scenes.capacity import CLASS, CLASS_VARIABLE
+from ..capacity import CLASS, CLASS_VARIABLE
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
 

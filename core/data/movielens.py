@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..capacity import capacity
 from ..errors import InputError
 
 HOME = "https://files.grouplens.org/datasets/movielens/"
@@ -18,6 +19,7 @@ TERMS = (
 @dataclass(frozen=True)
 class Edition:
     label: str
+    ratings: int  # roughly
     file: str
     sha256: str
 
@@ -68,22 +70,35 @@ class _Progress:
 EDITIONS = {
     "latest-small": Edition(
         "latest-small: 100,000 ratings",
+        100_000,
         "ml-latest-small.zip",
         "696d65a3dfceac7c45750ad32df2c259311949efec81f0f144fdfb91ebc9e436",
     ),
     "100k": Edition(
         "100K: 100,000 ratings",
+        100_000,
         "ml-100k.zip",
         "50d2a982c66986937beb9ffb3aa76efe955bf3d5c6b761f4e3a7cd717c6a3229",
     ),
     "1m": Edition(
         "1M: a million ratings",
+        1_000_000,
         "ml-1m.zip",
         "a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
     ),
     "10m": Edition(
         "10M: ten million ratings",
+        10_000_000,
         "ml-10m.zip",
         "813c411ccb6122564edfe752e7f80c4dcc5aa25fa94c93622f6877a7ba252862",
     ),
 }
+
+
+def editions() -> list[Edition]:
+    """Those that are small enough to be used here."""
+    return [edition for edition in EDITIONS.values() if edition.ratings <= capacity().values]
+
+
+def cached() -> list[Path]:
+    return [edition.path for edition in editions() if edition.path.exists()]

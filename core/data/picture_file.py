@@ -53,6 +53,9 @@ class Picture:
         """0 for black and 1 for white."""
         return np.asarray(self.tones / (2**self.bits - 1), float)
 
+    def transparent(self) -> Flags:
+        return np.zeros(self.tones.shape[:2], bool) if self.alpha is None else self.alpha < 128
+
     def on_white(self) -> Floats:
         """The values as they look on paper, where the picture is transparent."""
         if self.alpha is None:

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from ..arrays import Flags
 from .ratings import Ratings
 
+HELD_OUT = 0.2
 FEWEST_HELD_OUT = 5  # an error on fewer would mean nothing, and the data are better used to fit
 
 

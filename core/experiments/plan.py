@@ -25,7 +25,7 @@ SUBJECTS = {
 MEASURES = {"success": "Success rate", "error": "Error", "incoherence": "Largest incoherence"}
 # What the rows can vary: its label, its setting, and its first and last values by default.
 AGAINST: dict[str, tuple[str, str, float, float]] = {
-    "rank": ("Rank k", "matrix.rank", 2, 14),
+    "rank": ("Rank k", "matrix.rank", 1, 12),
     "size": ("Size n", "matrix.rows", 50, 350),
     "noise": ("Noise, against the signal", "noise.level", 0.0, 0.6),
     "spikiness": ("Spikiness", "matrix.spikiness", 0.0, 1.2),
@@ -37,7 +37,6 @@ SUCCESS = Option(
     high=1,
     positive=True,
 )
-COLUMNS = 25  # 3 x 8 + 1, so that halving a stride of 8 reaches every column
 NOT_SWEPT = ("target", "seconds", "sampling.density", "ratio")
 
 
@@ -67,7 +66,7 @@ class Plan:
             self.success: float = form.number("success", 1e-3, SUCCESS)
         self.y_key = AGAINST[self.against][1] if self.planted else ""
         repeats = Option("Repeats", "Trials in each cell near the boundary.", 1, 50)
-        self.repeats: int = form.number("repeats", 5 if self.measure == "success" else 1, repeats)
+        self.repeats: int = form.number("repeats", 10 if self.measure == "success" else 1, repeats)
         self.scene = self._read_scene()
         self.ys = self._read_rows()
         self.xs = self._read_columns()
@@ -78,9 +77,8 @@ class Plan:
         self._defaults: dict[str, Any] = {"sampling": "uniform"}
         if self.planted:
             noise = "gaussian" if self.against == "noise" else "none"
-            rivals = ["adaptive-als"] * (not small)
             self._defaults |= {"matrix.rows": 24 if small else 100, "matrix.rank": 4}
-            self._defaults |= {"rivals": rivals, "max_iter": 500, "noise": noise}
+            self._defaults |= {"rivals": [], "max_iter": 500, "tol": 1e-5, "noise": noise}
         followers = {"rank": ["rank"], "size": ["matrix.columns"]}.get(self.against, [])
         fixed = {*NOT_SWEPT, self.y_key, *followers, *["data"] * self.planted}
         given = self.form.given
@@ -112,7 +110,11 @@ class Plan:
             )
             for name, label, end in zip(("from", "to"), ("From", "To"), ends, strict=True)
         )
-        count = self.form.number("rows", 7, Option("Rows", "How many values to try.", 1, 20))
+        count = self.form.number(
+            "rows",
+            12 if self.against == "rank" else 7,
+            Option("Rows", "How many values to try.", 1, 20),
+        )
         values = np.linspace(first, last, count).round(0 if field.number is int else 4)
         return [field.check(value) for value in np.unique(values)]
 
@@ -136,7 +138,8 @@ class Plan:
                 ("most", "Most samples", high),
             )
         )
-        count = COLUMNS if self.measure == "success" else 9
+        across = Option("Columns", "How many numbers of samples to try.", 2, 49)
+        count = self.form.number("densities", 13 if self.measure == "success" else 9, across)
         return sorted({float(f"{x:.4g}") for x in np.geomspace(low, high, count)})
 
     def check(self) -> None:
@@ -178,4 +181,5 @@ class Plan:
     def _base(self) -> dict[str, Any]:
         """Only what was set: the rest, such as the solver's rank, follows what is varied."""
         chosen = self._defaults | self._given
-        return {key: value for key, value in self.scene.form.values.items() if key in chosen}
+        base = {key: value for key, value in self.scene.form.values.items() if key in chosen}
+        return base | {"seconds": self.scene.capacity.trial_seconds}

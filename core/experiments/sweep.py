@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RECOVERED, FAILED, UNFINISHED, REFUSED = "recovered", "failed", "out of iterations", "refused"
-STRIDES = 8, 4, 2, 1
 PROBE_ITERATIONS = 5
 
 
@@ -75,8 +74,8 @@ class Sweep:
             ]
             return [cell for cell in cells if cell not in self.findings]
 
-        for stride in STRIDES:
-            yield new(stride, 1, margin=0)
+        for power in range(max(last // 3, 1).bit_length() - 1, -1, -1):
+            yield new(2**power, 1, margin=0)
         while cells := new(1, plan.repeats, margin=1):
             yield cells
 
@@ -108,7 +107,7 @@ class Sweep:
             return ""
         if finding.error < self.plan.success + finding.noise:
             return RECOVERED
-        return UNFINISHED if finding.status == Status.ITERATION_LIMIT else FAILED
+        return UNFINISHED if finding.status.endswith("limit") else FAILED
 
     def likely_seconds(self, workers: int) -> float:
         """A rough forecast, from a few timed iterations of each solver in the middle cell."""

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..rehearsal import rehearse
+from ..solvers.svp import SVP
 from .trial import Finding, Trial
 
 
@@ -21,6 +23,11 @@ class Workers:
         """How many trials to have out at once, so that no worker waits for its next."""
         return 2 * self.count if self.executor else 1
 
+    def dismiss(self) -> None:
+        """End local workers at once, rather than wait for the trials that they have begun."""
+        if self.executor:
+            self.executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
+
     def submit(self, trial: Trial) -> Future[Finding]:
         if self.executor:
             return self.executor.submit(Trial.run, trial)
@@ -33,7 +40,7 @@ def local_workers(count: int) -> Workers:
     """Processes that every sweep in this program shares, and that end when long idle."""
     import loky
 
-    return Workers(count, loky.get_reusable_executor(count, timeout=60, initializer=_give_way))
+    return Workers(count, loky.get_reusable_executor(count, timeout=1800, initializer=_give_way))
 
 
 def _give_way() -> None:
@@ -41,6 +48,7 @@ def _give_way() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(10)
+    rehearse(SVP)  # load the kernels now, while there is nothing else to do
 
 
 @contextmanager
@@ -48,7 +56,12 @@ def hire(count: int, scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
         if count < 1:
             raise InputError(f"There must be at least 1 worker, not {count}.")
-        yield local_workers(count) if count > 1 else Workers()
+        workers = local_workers(count) if count > 1 else Workers()
+        try:
+            yield workers
+        except BaseException:
+            workers.dismiss()
+            raise
         return
     try:
         from distributed import Client

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import qr
+from scipy.linalg import lapack
 
 from ..arrays import Floats, Indices, Shape
 from .lanes import LANES, padded
@@ -14,8 +14,11 @@ from .threads import spread
 
 def orthonormalise(block: Floats) -> tuple[Floats, Floats]:
     """The thin QR factorisation."""
-    basis, rest = qr(block, mode="economic", check_finite=False)
-    return np.asarray(basis, float), np.asarray(rest, float)
+    # Straight to LAPACK: on a small block, SciPy's wrapper takes longer than the work.
+    size = min(block.shape)
+    reflectors, scales, *_ = lapack.dgeqrf(block)
+    rest = np.triu(reflectors[:size])
+    return lapack.dorgqr(reflectors[:, :size], scales, overwrite_a=True)[0], rest
 
 
 def _needed(index: Indices, factor: Floats) -> tuple[Indices, Floats]:

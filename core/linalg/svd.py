@@ -6,7 +6,6 @@ nearly the new ones, and one or two products finish what ARPACK would begin from
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import svd
 
 from ..arrays import Floats
 from .lanes import PADDING
@@ -49,9 +48,7 @@ def truncated_svd(
 def _power_step(matrix: LinearMap, block: Floats) -> ThinSVD:
     """The exact SVD of the matrix projected onto the span of matrix @ block."""
     basis, _ = orthonormalise(matrix.times(block))
-    v, values, rotation = svd(
-        matrix.transposed_times(basis), full_matrices=False, check_finite=False
-    )
+    v, values, rotation = np.linalg.svd(matrix.transposed_times(basis), full_matrices=False)
     return ThinSVD(basis @ rotation.T, values, v)
 
 

@@ -16,6 +16,8 @@ from ..linalg.svd import spectral_norm
 from ..options import Configurable
 from .operator import Operator, solve_semidefinite
 
+MOST_DIRECT = 1000  # unknowns; with more, the normal equations cost more than iterating
+
 
 class Stored(Operator):
     """b_i = <A_i, X>, with every matrix A_i in memory."""
@@ -43,6 +45,8 @@ class Stored(Operator):
         return 0.9 / spectral_norm(Dense(self._flat), np.random.default_rng(0)) ** 2
 
     def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
+        if self.shape[0] * right.shape[1] > MOST_DIRECT:
+            return super().fit_factor(values, right, ridge)
         design = self._times(right).reshape(self.size, -1)
         normal, pull = design.T @ design, values @ design
         shape = self.shape[0], right.shape[1]
@@ -51,6 +55,8 @@ class Stored(Operator):
         return Fit(left.reshape(shape), float(left @ pull))
 
     def fit_core(self, values: Floats, u: Floats, v: Floats) -> Floats:
+        if u.shape[1] ** 2 > MOST_DIRECT:
+            return super().fit_core(values, u, v)
         design = (u.T @ self._times(v)).reshape(self.size, -1)
         return solve_semidefinite(design.T @ design, values @ design).reshape(u.shape[1], -1)
 

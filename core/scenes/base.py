@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from numpy.random import Generator
 
+from ..capacity import Capacity, capacity
 from ..errors import InputError
 from ..linalg.lowrank import LowRank
 from ..options import Option, declared
@@ -17,7 +18,6 @@ from ..run import Limits, Run, Scorer
 from ..seeds import stream
 from ..solvers import SOLVERS
 from ..solvers.base import RANK, FixedRankSolver, Solver
-from .capacity import capacity
 from .form import Changes, Form
 from .upload import Upload
 
@@ -41,9 +41,11 @@ class Scene:
         settings: Mapping[str, Any] | None = None,
         files: Mapping[str, Upload] | None = None,
         defaults: Mapping[str, Any] | None = None,
+        room: Capacity | None = None,
     ) -> None:
         self.form = Form(settings or {}, defaults)
-        self.files, self.capacity = dict(files or {}), capacity()
+        self.files, self.capacity = dict(files or {}), room or capacity()
+        self.used: dict[str, Upload] = {}  # the files that have been read, which a copy needs
         self.solvers: dict[str, Solver] = {}  # by label
         self._remembered: dict[Hashable, Any] = {}
         self.read()
@@ -86,7 +88,7 @@ class Scene:
     def upload(self, name: str, what: str) -> Upload:
         if name not in self.files:
             raise InputError(f"Upload {what} to begin.")
-        return self.files[name]
+        return self.used.setdefault(name, self.files[name])
 
     def read_solvers(
         self, solver: str, rank: int, *, rivals: tuple[str, ...] = (), find_rank: bool = True

@@ -1,6 +1,5 @@
 """Reading flat settings such as {"noise": "gaussian", "noise.level": 25}."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -40,13 +39,11 @@ class Form:
         return [*self.refusals.values(), *[stray] * bool(unknown)]
 
     def as_text(self) -> dict[str, list[str]]:
-        """Every setting as a link has it. Those left automatic need no mention."""
+        """Every setting as a link has it. Those that are automatic by default need no mention."""
         return {
-            key: (value or [""])
-            if isinstance(value, list)
-            else [json.dumps(value) if isinstance(value, bool) else str(value)]
+            key: (value or [""]) if isinstance(value, list) else [_as_text(value)]
             for key, value in self.values.items()
-            if value is not None
+            if value is not None or self.fields[key].default is not None
         }
 
     def number(self, key: str, default: float, option: Option) -> Any:
@@ -87,3 +84,9 @@ class Form:
         guide = "\n\n".join(f"**{kind.label}.** {kind.summary()}" for kind in by_name.values())
         chosen = self.word(key, default, labels, Option(label, guide))
         return self.build(by_name[chosen], key, **changes)
+
+
+def _as_text(value: object) -> str:
+    return (
+        "auto" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    )

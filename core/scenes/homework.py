@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,15 +47,15 @@ def check_size(scene: MatrixScene, students: int) -> None:
         raise InputError(f"All the tables together can have at most {most:,} cells.")
 
 
-def mark(scene: MatrixScene, answer: pd.DataFrame) -> pd.DataFrame:
-    """The student's error over all entries, beside those of the scene's solvers."""
+def mark(scene: MatrixScene, answer: pd.DataFrame) -> Iterator[tuple[str, float] | None]:
+    """The student's error over all entries, then each solver's; None after each iteration."""
     (m, n), given = scene.truth.shape, answer.to_numpy(float)
     if given.shape != (m, n):
         raise InputError(f"The answer is {len(given)} x {given.shape[1]}, but should be {m} x {n}.")
     if blanks := int(np.isnan(given).sum()):
         raise InputError(f"The answer still has {blanks:,} blank cells.")
-    truth, answers = scene.truth.to_array(), {"Handed in": given}
+    truth = scene.truth.to_array()
+    yield "Handed in", rmse(given - truth)
     for label, run in scene.runs(scored=False).items():
-        answers[label] = run.finish().estimate.to_array()
-    errors = {label: rmse(array - truth) for label, array in answers.items()}
-    return pd.DataFrame({"Who": list(errors), "RMSE": list(errors.values())}).sort_values("RMSE")
+        yield from (None for _ in run)
+        yield label, rmse(run.estimate.to_array() - truth)

@@ -99,10 +99,7 @@ class MatrixScene(KnownTruth):
     def table(self) -> "pd.DataFrame":
         if self.source == "tiny":
             return parse_grid(self.grid)
-        table = self.upload("table", "a table of numbers").read(read_matrix, **self.reading)
-        if table.size > (most := self.capacity.side**2):
-            raise InputError(f"The table has {table.size:,} cells; the limit here is {most:,}.")
-        return table
+        return self.upload("table", "a table of numbers").read(read_matrix, **self.reading)
 
     @cached_property
     def known(self) -> tuple[Indices, Indices, Floats, Floats]:

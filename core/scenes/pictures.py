@@ -6,6 +6,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ..arrays import Floats
+from ..capacity import capacity
 from ..data import gallery
 from ..data.picture_file import Picture, read_picture
 from ..errors import InputError
@@ -17,19 +18,14 @@ from ..problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
 from ..run import Run
 from ..scoring import picture_scores, rmse
 from ..solvers.base import Estimate
-from .capacity import capacity
 from .known import KnownTruth
 
 SAMPLINGS = (Everything, Uniform, WithReplacement, PowerLaw, Blocks, Scratches, Text)
 
 
-def read_within_capacity(file: BinaryIO) -> Picture:
-    return read_picture(file, capacity().file_pixels)
-
-
 def read_reduced(file: BinaryIO, most_pixels: int) -> tuple[Picture, tuple[int, int]]:
     """The picture at no more than this size, and the size that it had."""
-    picture = read_within_capacity(file)
+    picture = read_picture(file, capacity().file_pixels)
     return picture.reduced(most_pixels), picture.size
 
 

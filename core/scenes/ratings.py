@@ -7,7 +7,7 @@ from ..api.training import Preparation, Training
 from ..data.generated import example_ratings
 from ..data.ratings import Ratings
 from ..data.ratings_file import read_ratings
-from ..data.split import split
+from ..data.split import HELD_OUT, split
 from ..errors import InputError
 from ..options import Option
 from ..problems.noise import SaltAndPepper
@@ -21,7 +21,7 @@ from .known import ADDITIVE_NOISES
 from .tables import table_options
 
 SOURCES = {"example": "Generated example", "upload": "Your own file", "movielens": "MovieLens"}
-HELD_OUT = Option("Share held out", "These ratings are hidden, and used only to score.", 0, 0.9)
+HIDING = Option("Share held out", "These ratings are hidden, and used only to score.", 0, 0.9)
 
 
 class RatingsScene(Scene):
@@ -36,7 +36,7 @@ class RatingsScene(Scene):
         self.source = form.word("data", "example", SOURCES, Option("Ratings", ""))
         self.reading = self._reading() if self.source == "upload" else {}
         self.has_test_file = self.source == "upload" and "test" in self.files
-        self.share = 0.0 if self.has_test_file else form.number("held_out", 0.2, HELD_OUT)
+        self.share = 0.0 if self.has_test_file else form.number("held_out", HELD_OUT, HIDING)
         self.read_solvers("gibbs-ratings", rank=5)
         self.preparation = form.build(Preparation, "")
         kept = {"default": 0.5, "label": "Share kept", "help": "Of the training ratings."}
@@ -65,13 +65,11 @@ class RatingsScene(Scene):
             return example_ratings(stream(0, "example"))
         if self.source == "movielens":
             return self._read("movielens", "a MovieLens zip, or download one,")
-        return self._read("ratings", "a file of ratings", titles=self.files.get("titles"))
+        titles = self.upload("titles", "") if "titles" in self.files else None
+        return self._read("ratings", "a file of ratings", titles=titles)
 
     def _read(self, name: str, what: str, **options: object) -> Ratings:
-        ratings = self.upload(name, what).read(read_ratings, **self.reading, **options)
-        if len(ratings) > (most := self.capacity.ratings):
-            raise InputError(f"This has {len(ratings):,} ratings; the limit here is {most:,}.")
-        return ratings
+        return self.upload(name, what).read(read_ratings, **self.reading, **options)
 
     @cached_property
     def parts(self) -> tuple[Ratings, Ratings]:

@@ -4,11 +4,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..api.regression import Design, numeric_columns
+from ..api.regression import Design, numeric_columns, usable_columns
 from ..arrays import Flags, Floats
 from ..data.generated import PlantedRegression
 from ..data.matrix_file import read_columns
-from ..data.split import held_out
+from ..data.split import HELD_OUT, held_out
 from ..errors import InputError
 from ..moments import Moments, everything
 from ..options import Option
@@ -42,7 +42,7 @@ class RegressionScene(Scene):
             with suppress(InputError):  # it is raised again when the data are asked for
                 self._read_columns()
         rows = Option("Share held out", "These rows are hidden, and used only to score.", 0, 0.9)
-        self.share = form.number("held_out", 0.2, rows)
+        self.share = form.number("held_out", HELD_OUT, rows)
         self.intercept = form.flag("intercept", True, Option("Intercept", "Fit a constant too."))
         alike = Option("Standardise predictors", "So that a ridge or prior treats them alike.")
         self.standardise = form.flag("standardise", True, alike)
@@ -50,12 +50,12 @@ class RegressionScene(Scene):
 
     def _read_columns(self) -> None:
         first, second = self._tables
-        numbers = [list(table.select_dtypes("number").columns) for table in self._tables]
-        responses = numbers[1][-max(1, len(numbers[1]) // 3) :] if first is second else numbers[1]
+        responses = usable_columns(second)
+        if first is second:
+            responses = responses[-max(1, len(responses) // 3) :]
         names = {name: name for name in second.columns}
         responses = self.form.words("responses", responses, names, Option("Responses, Y", ""))
-        # A column of numbers with a stray word stays in, so that the word is reported.
-        usable = [*numbers[0], *first.attrs["not_numbers"]]
+        usable = usable_columns(first)
         rest = [name for name in usable if first is not second or name not in responses]
         names = {name: name for name in first.columns}
         predictors = self.form.words("predictors", rest, names, Option("Predictors, X", ""))
@@ -76,8 +76,6 @@ class RegressionScene(Scene):
         x, y = map(numeric_columns, self._tables, self.columns)
         if self.source == "table" and (both := [name for name in x if name in y]):
             raise InputError(f"Column {both[0]} cannot be both a predictor and a response.")
-        if max(x.size, y.size) > (most := self.capacity.side**2):
-            raise InputError(f"The tables can have at most {most:,} cells each here.")
         Design.checked(x, y)  # before the split, so that row numbers are the file's
         return x, y, None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -11,17 +11,16 @@ from PIL import Image, ImageDraw
 from ..api.pictures import Progress, restoring
 from ..api.tiles import Tile
 from ..arrays import Flags
+from ..capacity import capacity
 from ..data import gallery
-from ..data.picture_file import Picture, read_mask
+from ..data.picture_file import Picture, read_mask, read_picture
 from ..errors import InputError
 from ..options import Option, declared
 from ..problems.damage import Scratches
 from ..problems.picture import WHITE
 from ..seeds import stream
 from ..solvers.patches import Patches
-from .capacity import capacity
 from .form import Form
-from .pictures import read_within_capacity
 from .upload import Upload
 
 Stroke = Mapping[
@@ -58,7 +57,7 @@ class Repair:
     def given(self) -> Picture:
         if "picture" not in self.files:
             return example()[0]
-        return self.files["picture"].read(read_within_capacity)
+        return self.files["picture"].read(read_picture, most_pixels=capacity().repair_pixels)
 
     @property
     def picture(self) -> Picture:
@@ -70,10 +69,9 @@ class Repair:
         given = self.given
         marked = np.zeros(given.tones.shape[:2], bool) if "picture" in self.files else example()[1]
         if "mask" in self.files:
-            marked = self.files["mask"].read(_read_mask_within_capacity, picture=given)
-        if self.fills_transparent and given.alpha is not None:
-            marked = marked | (given.alpha < 128)
-        return marked
+            most = capacity().repair_pixels
+            marked = self.files["mask"].read(read_mask, picture=given, most_pixels=most)
+        return marked | given.transparent() if self.fills_transparent else marked
 
     def missing(self, strokes: Sequence[Stroke]) -> Flags:
         canvas = Image.fromarray(self.marked)
@@ -119,7 +117,3 @@ class Repair:
                 yield Picture.from_values(values, part.alpha), replace(progress, estimate=None)
             else:
                 yield (progress.picture, progress) if progress.picture else None
-
-
-def _read_mask_within_capacity(file: BinaryIO, picture: Picture) -> Flags:
-    return read_mask(file, picture, capacity().file_pixels)

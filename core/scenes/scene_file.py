@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..capacity import capacity
 from ..errors import InputError
 from . import SCENES
-from .capacity import capacity
 from .upload import Upload
 
 FORMAT, VERSION = "lowrank-lab scene", 1

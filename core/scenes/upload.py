@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,8 +33,14 @@ class Upload:
             raise content.with_traceback(None)
         return content
 
-    def __reduce__(self) -> tuple[type, tuple[str, bytes]]:
-        return Upload, (self.name, self.data)  # a sweep's workers read it for themselves
+    def __reduce__(self) -> tuple[Callable[[str, bytes], "Upload"], tuple[str, bytes]]:
+        return _received, (self.name, self.data)
+
+
+@lru_cache(3)
+def _received(name: str, data: bytes) -> Upload:
+    """A sweep's worker gets the same file with every trial, and should read it once."""
+    return Upload(name, data)
 
 
 def read_file(path: Path) -> Upload:

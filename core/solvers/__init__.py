@@ -43,3 +43,4 @@ SOLVERS: tuple[type[Solver], ...] = (
     Ridge,
     LeastSquares,
 )
+LABELS = {kind.name: kind.label for kind in SOLVERS}

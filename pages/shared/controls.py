@@ -7,17 +7,16 @@ from typing import Any
 
 import streamlit as st
 
+from core.capacity import capacity
 from core.options import Declared
-from core.scenes.capacity import capacity
 from core.scenes.form import Form
 from core.scenes.upload import Upload
-from core.solvers import SOLVERS
+from core.solvers import LABELS
 
 from .settings import Settings
 
 NUMBER = "a number"
 MAYBE = {"auto": "Tell from the data", "true": "Yes", "false": "No"}
-_SOLVER_LABELS = {kind.name: kind.label for kind in SOLVERS}
 
 
 class Controls:
@@ -35,8 +34,8 @@ class Controls:
         owner = None
         for key in self.matching(patterns):
             self._left.remove(key)
-            if (prefix := key.partition(".")[0]) in _SOLVER_LABELS and prefix != owner:
-                st.markdown(f"**{_SOLVER_LABELS[owner := prefix]}**")
+            if (prefix := key.partition(".")[0]) in LABELS and prefix != owner:
+                st.markdown(f"**{LABELS[owner := prefix]}**")
             self._widget(self.form.fields[key], self.form.values[key])
 
     def fold(self, label: str, *patterns: str, expanded: bool = False) -> None:
@@ -44,9 +43,14 @@ class Controls:
             with st.expander(label, expanded):
                 self.show(*patterns)
 
-    def upload(self, name: str, label: str, then: Callable[[], None] = lambda: None) -> None:
-        """The file is kept with the settings, as the widget forgets it on a page switch."""
-        files, key = self.settings.files, f"{self.settings.page} upload {name}"
+    def upload(
+        self, name: str, label: str, then: Callable[[], None] = lambda: None, of: object = None
+    ) -> None:
+        """The file is kept with the settings, as the widget forgets it on a page switch.
+
+        `then` follows a new file, and the widget is emptied whenever `of` changes.
+        """
+        files, key = self.settings.files, f"{self.settings.page} upload {name} {of}"
 
         def keep() -> None:
             files.pop(name, None)

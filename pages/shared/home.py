@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from core.capacity import capacity
 from core.errors import InputError
 from core.scenes import PictureScene
-from core.scenes.capacity import capacity
 from core.scenes.scene_file import decode
 
 from .lessons import read_lessons

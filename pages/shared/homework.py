@@ -5,6 +5,7 @@ import streamlit as st
 from core.data.matrix_file import read_matrix
 from core.scenes import MatrixScene
 
+from .jobs import Job, follow
 from .takeaway import download
 
 
@@ -34,9 +35,15 @@ def homework(scene: MatrixScene) -> None:
     if file := marking.file_uploader(
         "Their completed table", key=f"work of {student}", max_upload_size=limit
     ):
-        marks = scene.remember(
+        job = scene.remember(
             ("marks", secret, student, file.file_id),
-            lambda: mark(problem_for(settings, secret, student), read_matrix(file)),
+            lambda: Job(mark(problem_for(settings, secret, student), read_matrix(file))),
         )
-        numbers = {"RMSE": st.column_config.NumberColumn(format="%.3g")}
-        marking.dataframe(marks, hide_index=True, column_config=numbers)
+        with marking:
+            follow(job, lambda: _show_marks(job.items))
+
+
+def _show_marks(marks: list[tuple[str, float]]) -> None:
+    rows = [f"| {who} | {error:.3g} |" for who, error in sorted(marks, key=lambda mark: mark[1])]
+    if rows:
+        st.markdown("\n".join(["| Who | RMSE over all entries |", "|---|---|", *rows]))

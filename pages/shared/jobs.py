@@ -1,18 +1,19 @@
 """Long work other than a run, done in the background while a part of the page follows it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Generic, TypeVar
 
 import streamlit as st
 
-from core.linalg.threads import solving
+from core.linalg.threads import CORES, solving
 
-from .gate import GATE
+from .gate import GATE, Gate
 from .page import complain
 from .worker import Worker
 
 Item = TypeVar("Item")
+_SIDE_GATE = Gate(max(1, CORES - 1))  # a job's pieces can be long, so one core is left to the runs
 
 
 class Job(Generic[Item]):
@@ -35,7 +36,10 @@ class Job(Generic[Item]):
     def _advance(self) -> bool:
         if self.stopped:
             return False
-        with GATE.turn() if self._computes else nullcontext(1) as threads, solving(threads):
+        with ExitStack() as stack:
+            if self._computes:
+                stack.enter_context(_SIDE_GATE.turn())
+                stack.enter_context(solving(stack.enter_context(GATE.turn())))
             try:
                 item = next(self._work)
             except StopIteration:

@@ -17,7 +17,7 @@ from .page import complain, say, start_page
 from .playback import Playback
 from .player import playback_of, show_player
 from .settings import Settings, settings_of
-from .takeaway import show_takeaway
+from .takeaway import pick_run, show_takeaway
 
 NOTATION = (
     r"$\mathcal A$ takes the measurements $b$; for samples it is $P_\Omega$, which keeps the "
@@ -30,6 +30,7 @@ SceneKind = TypeVar("SceneKind", bound=Scene)
 
 def introduce(settings: Settings, watch_for: str) -> DeltaGenerator:
     """The place for messages. It is always there, as a new element would rebuild the player."""
+    settings.offer_reset()
     notices = st.container(gap="xsmall")
     with notices:
         show_lesson(settings.lesson, watch_for)
@@ -56,7 +57,8 @@ class Lab(Generic[SceneKind]):
             self.controls.fold("More settings", "*")
         with self.introduce(watch_for):
             try:
-                playback = playback_of(self.scene, self.scene.page)
+                with st.spinner("Preparing the data"):
+                    playback = playback_of(self.scene, self.scene.page)
             except InputError as error:
                 complain(error)
                 st.stop()
@@ -109,6 +111,4 @@ def finished_run(playback: Playback) -> Run | None:
     if not playback.finished:
         st.caption("This appears when the run has ended.")
         return None
-    if len(playback.runs) == 1:
-        return playback.lanes[0]
-    return playback.runs[st.selectbox("From the run of", list(playback.runs), width=320)]
+    return pick_run(playback)

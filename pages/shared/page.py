@@ -13,12 +13,12 @@ PAGES = {  # by the name that scenes and lessons use
 }
 
 
-def start_page(title: str, sidebar: bool = True) -> None:
+def start_page(title: str) -> None:
     st.set_page_config(
         f"{title} · Low-Rank Lab",
         str(ASSETS / "icon.png"),
         layout="wide",
-        initial_sidebar_state=290 if sidebar else "collapsed",
+        initial_sidebar_state=290,
     )
     st.html(ASSETS / "page.css")
     with st.container(key="menu", horizontal=True, gap="xsmall"):

@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from core.data.movielens import EDITIONS
+from core.capacity import ALONE, capacity
+from core.data import movielens
 from core.experiments.papers import ALQUIER, FIGURES, SVP_PAPER
 from core.experiments.papers.figure import Figure, Point, Setup
 from core.experiments.workers import local_workers
 from core.options import Option
-from core.scenes.capacity import ALONE, capacity
 from core.scenes.form import Form
 from core.scenes.upload import Upload, read_file
 
@@ -42,7 +42,7 @@ class PaperChoice:
 
 def show_paper_figure(choice: PaperChoice) -> None:
     figure, given = choice.figure, choice.files.get("movielens")
-    cached = [each.path for each in EDITIONS.values() if each.path.exists()]
+    cached = movielens.cached()
     key = figure.name, choice.full, figure.needs_movielens and (given and given.digest, *cached)
     jobs: dict[object, Job[Point]] = st.session_state.setdefault("figures", {})
     if key not in jobs:
@@ -50,7 +50,7 @@ def show_paper_figure(choice: PaperChoice) -> None:
         setup = Setup(
             choice.full, {file.name: file for file in files}, local_workers(capacity().workers)
         )
-        jobs[key] = Job(figure.compute(setup))
+        jobs[key] = Job(figure.compute(setup), computes=not figure.sweeps)
     job = jobs[key]
     for other in [each for each in jobs if each != key and not jobs[each].finished]:
         jobs.pop(other).stopped = True  # half-done work holds its matrices
@@ -69,6 +69,8 @@ def show_paper_figure(choice: PaperChoice) -> None:
 
     follow(job, draw)
     with st.container(horizontal=True, vertical_alignment="center"):
+        if job.worker.failure and not figure.needs_movielens:
+            st.button("Try again", on_click=jobs.clear)
         download_table("Export CSV", f"{figure.name}.csv", lambda: _table(figure, job.items))
         if figure.scene:
             page, settings = figure.scene

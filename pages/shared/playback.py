@@ -11,7 +11,7 @@ from core.scenes import Scene
 
 from .gate import GATE
 from .stage import Stage
-from .worker import Worker
+from .worker import Worker, explain
 
 Message = dict[str, Any]
 
@@ -59,21 +59,26 @@ class Playback:
         if not due:
             return False
         run = min(due, key=lambda run: float(getattr(run, self._axis)))
-        if not run.iteration and len(self.lanes) > 1:
-            rehearse(type(run.solver))
-        with GATE.turn() as threads:
-            run.advance(threads)
-            if run.status is not Status.RUNNING:
-                self._endings[run] = self.scene.ending(run)
+        try:
+            if not run.iteration and len(self.lanes) > 1:
+                rehearse(type(run.solver))
+            with GATE.turn() as threads:
+                run.advance(threads)
+                if run.status is not Status.RUNNING:
+                    self._endings[run] = self.scene.ending(run)
+        except Exception as error:  # the others in the race go on
+            self._endings[run] = explain(error)
         return True
 
     def _lane(self, run: Run, have: int) -> Message:
         ending = self._endings.get(run)  # before the rows, so that an end never comes without them
-        status = str(run.status) if ending else "failed" if self.worker.failure else "running"
+        status = (
+            "running" if not ending else "failed" if run.status is Status.RUNNING else run.status
+        )
         return {
             "rows": [_numbers(record) for record in run.records.after(have)],
             "status": status,
-            "message": ending or self.worker.failure,
+            "message": ending or "",
             "canGoOn": bool(ending) and run.can_go_on,
         }
 

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from core.data.movielens import EDITIONS, TERMS
+from core.data.movielens import TERMS, editions
 from core.errors import InputError
 from core.scenes import RatingsScene
 from core.scenes.upload import read_file
@@ -31,13 +31,14 @@ def choose_source(lab: Lab[RatingsScene]) -> None:
 
 def _is_ambiguous(scene: RatingsScene) -> bool:
     try:
-        return not len(scene.ratings)
+        with st.spinner("Reading"):
+            return not len(scene.ratings)
     except InputError:
         return "ratings" in scene.files
 
 
 def offer_movielens(controls: Controls) -> None:
-    edition = st.selectbox("Edition", EDITIONS.values(), format_func=lambda each: each.label)
+    edition = st.selectbox("Edition", editions(), format_func=lambda each: each.label)
     st.caption(TERMS)
     if st.button("Use the cached copy" if edition.path.exists() else "Download it"):
         bar = st.progress(0.0)

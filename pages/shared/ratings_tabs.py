@@ -6,6 +6,8 @@ import numpy as np
 import streamlit as st
 
 from core.api.ratings import RatingsResult
+from core.api.training import lookup
+from core.arrays import Floats
 from core.experiments.ratings import (
     error_against_rank,
     error_by_activity,
@@ -24,7 +26,7 @@ from .takeaway import download_table
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_CHOICES = 2000
+MOST_CHOICES, MOST_LABELS = 2000, 25
 NUMBERS = {
     name: st.column_config.NumberColumn(label, format="%.2f")
     for name, label in (("prediction", "prediction"), ("low", "90% from"), ("high", "90% to"))
@@ -52,7 +54,11 @@ def recommendations(scene: RatingsScene, playback: Playback) -> None:
             if user not in ratings.users:
                 st.caption("This user has no training ratings, so these go by the biases alone.")
     with answer:
-        table = result.recommend(user)
+        everything = scene.ratings  # held-out ratings are of items that the user has seen, too
+        row = lookup(user, everything.users)[0] if isinstance(user, str) else -1
+        table = result.recommend(
+            user, without=everything.items[everything.cols[everything.rows == row]]
+        )
         st.dataframe(table, hide_index=True, column_config=NUMBERS)
         download_table("Download these", "recommendations.csv", lambda: table)
 
@@ -124,7 +130,7 @@ def item_map(scene: RatingsScene, playback: Playback) -> None:
         "x": items["x"],
         "y": items["y"],
         "mode": "markers+text",
-        "text": [title if place < 12 else "" for place, title in enumerate(titles)],
+        "text": _where_there_is_room(titles, items[["x", "y"]].to_numpy()),
         "textposition": "top center",
         "hovertext": titles,
         "hoverinfo": "text",
@@ -137,3 +143,13 @@ def item_map(scene: RatingsScene, playback: Playback) -> None:
     }
     show_figure("item map", [trace], "First taste factor", "Second taste factor", height=520)
     st.caption("The most rated items. Neighbours are liked and disliked by the same people.")
+
+
+def _where_there_is_room(titles: list[str], points: Floats) -> list[str]:
+    """The first titles that do not overlap an earlier one, and nothing for the rest."""
+    points = points / (np.ptp(points, axis=0) * [0.25, 0.05] + 1e-12)  # in sizes of a label
+    shown: list[int] = []
+    for place, point in enumerate(points):
+        if len(shown) < MOST_LABELS and not (np.abs(points[shown] - point) < 1).all(axis=1).any():
+            shown.append(place)
+    return [title if place in shown else "" for place, title in enumerate(titles)]

@@ -6,7 +6,7 @@ import streamlit as st
 from core.api.regression import RegressionResult
 from core.experiments.regression import errors_against_rank
 from core.scenes import RegressionScene
-from core.solvers import SOLVERS
+from core.solvers import LABELS
 
 from .charts import colour_of
 from .figures import as_text, line, show_figure, signed_map
@@ -21,9 +21,8 @@ def error_against_rank(scene: RegressionScene) -> None:
     if not scene.hidden.any():
         st.caption("No rows are held out.")
         return
-    labels = {kind.name: kind.label for kind in SOLVERS}
     traces = [
-        line(labels[name], range(len(errors)), errors, colour_of(name))
+        line(LABELS[name], range(len(errors)), errors, colour_of(name))
         | ({} if np.ptp(errors) else {"mode": "lines"})
         for name, errors in scene.remember("ranks", lambda: errors_against_rank(scene)).items()
     ]

@@ -8,8 +8,8 @@ import streamlit as st
 from PIL import Image
 
 from core.api.pictures import Progress
+from core.capacity import capacity
 from core.data.picture_file import Picture
-from core.scenes.capacity import capacity
 from core.scenes.repair import Repair, Stroke
 
 from .components import mount

@@ -25,6 +25,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from core.capacity import capacity
+from core.experiments.workers import local_workers
 from core.linalg.threads import solving
 from core.rehearsal import rehearse
 from core.solvers import SOLVERS
@@ -91,6 +93,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
         _in_background(lambda: webbrowser.open(f"http://127.0.0.1:{port}/{base.strip('/')}"))
     with solving():  # for the server's whole life, rather than set and unset by every run
         yield
+    local_workers(capacity().workers).dismiss()
 
 
 def stop_quietly_on_interrupt() -> None:
@@ -110,3 +113,6 @@ def _get_ready() -> None:
     _compressed("plotly.min.js")
     for kind in SOLVERS:
         rehearse(kind)
+    workers = local_workers(capacity().workers)
+    assert workers.executor
+    workers.executor.submit(bool)  # so that the first sweep need not wait for them to start

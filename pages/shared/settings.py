@@ -58,13 +58,22 @@ class Settings:
             # A setting that the link merely repeats should go on following the others.
             changed = [k for k in form.fields if form.values[k] != form.fields[k].default]
             self.chosen = {key: form.values[key] for key in changed}
-        link = form.as_text() | ({VEIL: ["true"]} if self.veiled else {})
-        link |= {HIDE: [",".join(self.hidden)]} if self.hidden else {}
-        link |= {LESSON: [self.lesson.name]} if self.lesson else {}
+        link = self.link(form)
         if link != address:
             st.query_params.from_dict(link)
         st.session_state["address"] = link
         return reading
+
+    def link(self, form: Form) -> dict[str, list[str]]:
+        lesson = self.lesson.name if self.lesson else ""
+        shown = {VEIL: "true" * self.veiled, HIDE: ",".join(self.hidden), LESSON: lesson}
+        return form.as_text() | {key: [text] for key, text in shown.items() if text}
+
+    def offer_reset(self) -> None:
+        """Uploads are kept."""
+        if self.chosen or self.lesson or self.hidden or self.veiled:
+            label = "Leave the lesson" if self.lesson else "Back to the defaults"
+            st.sidebar.button(label, type="tertiary", on_click=self.open, args=({},))
 
     def show_complaints(self) -> None:
         if self.complaints:

@@ -56,6 +56,9 @@ def show_sweep(sweeping: Sweeping) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         label = ("Resume" if job.items else "Start") if job.stopped else "Stop"
         st.button(label, type="primary", disabled=job.finished, on_click=job.toggle)
+        if job.worker.failure:
+            st.button("Try again", on_click=st.session_state.__delitem__, args=("sweeping",))
+        _picker(plan)
         download_table("Export CSV", "threshold.csv", sweep.table)
         solver = next(iter(plan.scene.solvers))
         if plan.planted and len(plan.scene.solvers) > 1:
@@ -79,6 +82,16 @@ def show_sweep(sweeping: Sweeping) -> None:
             say(f"Some trials were {refusal}")
 
     follow(job, draw)
+
+
+def _picker(plan: Plan) -> None:
+    """What a click on a cell does, for the keyboard."""
+    with st.popover("Watch a trial"):
+        solver = st.selectbox("Of", plan.scene.solvers)
+        row = plan.ys.index(st.selectbox(y_axis(plan)["title"], plan.ys)) if plan.planted else 0
+        column = plan.xs.index(st.selectbox(x_axis(plan)["title"], plan.xs))
+        if st.button("Watch it"):
+            _open(plan, Cell(solver, row, column, 0))
 
 
 def _rule(plan: Plan) -> str:
@@ -145,7 +158,7 @@ def _open(plan: Plan, cell: Cell) -> None:
     names = [solver.name for solver in plan.scene.solvers.values()]
     first = plan.scene.solvers[cell.solver].name
     rivals = [name for name in dict.fromkeys(names) if name != first]
-    settings_of(plan.page).open(
-        plan.settings(cell) | {"solver": first, "rivals": rivals}, plan.files or None
-    )
+    settings = settings_of(plan.page)
+    chosen = plan.settings(cell) | {"solver": first, "rivals": rivals}
+    settings.open(chosen, settings.files | ({} if plan.planted else plan.files))
     st.switch_page(PAGES[plan.page])

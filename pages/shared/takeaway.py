@@ -1,19 +1,21 @@
 """The tab with everything that can be taken away from a run."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from core.api.result import curves
+from core.run import Run
 from core.scenes import Scene
 from core.scenes.scene_file import SUFFIX, SavedScene
 
 from .animation import animate
 from .page import ROOT
 from .playback import Playback
-from .settings import HIDE, VEIL, Settings
+from .settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,12 +37,18 @@ def download_table(
     download(label, name, as_csv)
 
 
+def pick_run(playback: Playback, label: str = "From the run of") -> Run:
+    if len(playback.runs) == 1:
+        return playback.lanes[0]
+    return playback.runs[st.selectbox(label, list(playback.runs), width=320)]
+
+
 def show_takeaway(playback: Playback, settings: Settings) -> None:
-    scene, first = playback.scene, playback.lanes[0]
-    saved = SavedScene(scene.page, scene.form.values, scene.files)
+    scene, animated = playback.scene, pick_run(playback, "Animate the run of")
+    saved = SavedScene(scene.page, scene.form.values, scene.used)
     with st.container(horizontal=True):
         download("Scene file", f"{scene.page}{SUFFIX}", saved.encode)
-        download("Animation, GIF", "run.gif", lambda: animate(first, playback.stage))
+        download("Animation, GIF", "run.gif", lambda: animate(animated, playback.stage))
         download_table("Curves, CSV", "curves.csv", lambda: curves(playback.runs))
         download("Python for this run", "run.py", lambda: script(scene).encode())
     st.caption("A scene file holds the uploads too. Point at a chart to save it as PNG or SVG.")
@@ -57,22 +65,23 @@ def _link(scene: Scene, settings: Settings) -> None:
             format_func=lambda key: fields[key].option.label if key in fields else "All of them",
         )
         veiled = st.toggle("Hide the original until Reveal")
-    link = scene.form.as_text() | ({HIDE: [",".join(hidden)]} if hidden else {})
-    link |= {VEIL: ["true"]} if veiled else {}
+    link = replace(settings, hidden=hidden, veiled=veiled).link(scene.form)
     st.code(f"{st.context.url}?{urlencode(link, doseq=True)}", language=None, wrap_lines=True)
-    if settings.files:
+    if scene.used:
         st.caption("A link cannot carry your uploads; a scene file does.")
 
 
 def script(scene: Scene) -> str:
     package = "lowrank_lab.core" if ROOT.name == "lowrank_lab" else "core"
     values = scene.form.values.items()
-    settings = "".join(f"    {key!r}: {value!r},\n" for key, value in values if value is not None)
-    files = {role: file.name for role, file in scene.files.items()}
+    settings = "".join(f"    {key!r}: {value!r},\n" for key, value in values)
+    files = {role: file.name for role, file in scene.used.items()}
     return (
         f"from {package} import run_scene\n\n"
         f"settings = {{\n{settings}}}\n"
-        f"results = run_scene({scene.page!r}, settings{f', {files!r}' if files else ''})\n"
+        + "# The files must lie beside this script, under these names.\n"
+        * bool(files)
+        + f"results = run_scene({scene.page!r}, settings{f', {files!r}' if files else ''})\n"
         "for name, result in results.items():\n"
         "    print(name, result.message)\n"
         '    print(result.history.filter(regex="iteration|rmse").tail(1).to_csv(index=False))\n'

@@ -53,9 +53,10 @@ def _edit(lab: Lab[MatrixScene]) -> None:
     table = lab.scene.table.rename(columns=lambda place: f"column {place + 1}")
     edited = st.data_editor(table, hide_index=True, key=f"grid {lab.scene.grid}")
     if not edited.equals(table):
-        rows = [" ".join(f"{value:g}" for value in row) for row in edited.to_numpy(float)]
-        lab.settings.chosen["grid"] = ";".join(rows).replace("nan", "?")
-        st.rerun()
+        rows = [" ".join(f"{value:.15g}" for value in row) for row in edited.to_numpy(float)]
+        if (grid := ";".join(rows).replace("nan", "?")) != lab.scene.grid:
+            lab.settings.chosen["grid"] = grid
+            st.rerun()
 
 
 def _show(title: str, values: Floats, known: Floats) -> None:

@@ -47,11 +47,15 @@ class Worker:
     def _try(self) -> bool:
         try:
             return self._work()
-        except InputError as error:
-            self.failure = str(error)
-        except MemoryError:
-            self.failure = "The server ran out of memory. Try a smaller problem."
         except Exception as error:  # the page must not wait for ever on a thread that has died
-            logging.getLogger(__name__).exception("A run failed")
-            self.failure = f"The run failed: {error}"
+            self.failure = explain(error)
         return False
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The server ran out of memory. Try a smaller problem."
+    logging.getLogger(__name__).error("Some work failed", exc_info=error)
+    return f"It failed: {error}"

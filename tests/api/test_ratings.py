@@ -81,6 +81,11 @@ def test_recommendations_are_the_best_unrated_items(model):
     assert (top["low"] < top["prediction"]).all() and (top["prediction"] <= top["high"]).all()
 
 
+def test_more_items_can_be_left_out(model):
+    top = list(model.recommend("user 7")["item"])
+    assert list(model.recommend("user 7", 8, without=[*top[:2], "unknown"])["item"]) == top[2:]
+
+
 def test_a_newcomer_who_rates_as_a_user_did_is_predicted_as_that_user_is(model):
     row = np.bincount(TRAIN.rows).argmax()
     mine = TRAIN.subset(TRAIN.rows == row)

@@ -83,6 +83,8 @@ def test_a_lesson_opens_from_home_and_a_scene_file_reopens_there(lab):
         "ICMC",
     }
     scene = lab.download("Scene file")
+    lab.press("Leave the lesson")
+    expect(lab.page).to_have_url(re.compile("sampling=uniform(?!.*lesson)"))
     lab.open("")
     lab.upload("mine.lowrank", scene)
     expect(lab.page).to_have_url(re.compile("Matrices.*sampling=power-law"))

@@ -130,7 +130,7 @@ def test_reproduce_skips_movielens_and_says_how_to_get_it(capsys):
         ("ratings clean.png", ""),
         ("ratings ratings.csv --solver magic", "no solver called magic"),
         ("ratings ratings.csv --ridge 2", "no option ridge"),
-        ("regress both.csv --responses y1", "Column town holds text"),
+        ("regress both.csv --responses y1 --predictors x1,town", "Column town holds text"),
         ("regress both.csv", "--responses"),
         ("run ratings.csv", "not a scene file"),
         ("run matrices matrix.rank=900", "matrix.rank must be"),

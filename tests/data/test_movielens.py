@@ -30,7 +30,7 @@ def mirror(tmp_path, monkeypatch):
 
 
 def test_a_download_reports_progress_and_is_cached(mirror, tmp_path):
-    edition, shares = Edition("", "ml.zip", mirror[1]), []
+    edition, shares = Edition("", 3, "ml.zip", mirror[1]), []
     ratings = read_ratings(edition.download(shares.append))
     assert (len(ratings), ratings.titles["1"], shares[-1]) == (3, "First (1995)", 1)
     (tmp_path / "ml.zip").unlink()
@@ -38,7 +38,7 @@ def test_a_download_reports_progress_and_is_cached(mirror, tmp_path):
 
 
 def test_a_wrong_checksum_keeps_nothing(mirror):
-    edition = Edition("", "ml.zip", "0" * 64)
+    edition = Edition("", 3, "ml.zip", "0" * 64)
     with pytest.raises(InputError, match="checksum"):
         edition.download()
     assert not edition.path.exists()
@@ -48,4 +48,4 @@ def test_offline_it_says_where_to_get_the_zip(mirror):
     mirror[0].shutdown()
     mirror[0].server_close()
     with pytest.raises(InputError, match=r"movielens/ml\.zip yourself, and upload"):
-        Edition("", "ml.zip", mirror[1]).download()
+        Edition("", 3, "ml.zip", mirror[1]).download()

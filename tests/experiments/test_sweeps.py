@@ -19,7 +19,7 @@ from core.problems.sampling import Uniform
 from core.scenes import SensingScene
 
 SMALL = {"matrix.rows": 40, "rank.from": 1, "rank.to": 3, "rows": 2, "repeats": 3, "max_iter": 150}
-SMALL |= {"solver": "adaptive-als", "rivals": []}
+SMALL |= {"solver": "adaptive-als", "rivals": [], "densities": 25}
 
 
 def results(table):

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from core.scenes import SCENES, MatrixScene
+from core.solvers.svp import SVP
 from pages.shared import worker
 from pages.shared.animation import animate
 from pages.shared.gate import Gate
@@ -85,3 +86,17 @@ def test_the_gate_serves_in_order_of_arrival():
     for thread in threads:
         thread.join()
     assert served == [0, 1, 2, 3, 4]
+
+
+def test_one_solver_failing_leaves_the_others_to_finish(monkeypatch):
+    def fail(*_):
+        raise MemoryError
+        yield
+
+    monkeypatch.setattr(SVP, "steps", fail)
+    playback = playback_of(MatrixScene({"rivals": ["als"], "matrix.rows": 60, "matrix.rank": 1}))
+    while not playback.finished:
+        ask(playback)
+        settle(playback)
+    svp, als = ask(playback)["lanes"]
+    assert (svp["status"], als["status"]) == ("failed", "converged") and "memory" in svp["message"]

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -9,11 +10,11 @@ import numpy as np
 import pytest
 
 from core import InputError, run_scene
+from core.capacity import CLASS_VARIABLE
 from core.data.export import csv_bytes
 from core.data.matrix_file import read_matrix
 from core.data.picture_file import Picture
 from core.scenes import SCENES, MatrixScene, PictureScene, RatingsScene, RegressionScene, homework
-from core.scenes.capacity import CLASS_VARIABLE
 from core.scenes.repair import Repair
 from core.scenes.scene_file import SavedScene, decode
 from core.scenes.upload import Upload
@@ -193,12 +194,13 @@ def test_the_python_for_a_run_gives_the_same_numbers(tmp_path):
     scene = RatingsScene(
         {"data": "upload", "rivals": ["als"], "rank": 2, "seed": 3}, {"ratings": RATINGS}
     )
+    runs = scene.runs()
     (tmp_path / RATINGS.name).write_bytes(RATINGS.data)
     code = f"import sys; sys.path.insert(0, {str(Path.cwd())!r})\n{script(scene)}"
     printed = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
     )
-    for run in scene.runs().values():
+    for run in runs.values():
         assert repr(run.finish().records.after(0)[-1]["held_out_rmse"]) in printed.stdout
 
 
@@ -215,10 +217,10 @@ def test_homework_differs_by_student_hides_its_answer_and_is_marked():
     scene = homework.problem_for(settings, "phrase", " student  a")
     assert scene.seed != homework.problem_for(settings, "another", "Student A").seed
     answer = read_matrix(io.BytesIO(csv_bytes(first.fillna(0), index=False)))
-    marks = homework.mark(scene, answer).set_index("Who")["RMSE"]
+    marks = dict(filter(None, homework.mark(scene, answer)))
     assert marks["Handed in"] == pytest.approx(np.sqrt(0.5), abs=0.1) and marks["ALS"] < 1e-4
     with pytest.raises(InputError, match="450 blank cells"):
-        homework.mark(scene, first)
+        next(homework.mark(scene, first))
 
 
 def test_painting_marks_and_erasing_clears():
@@ -226,3 +228,22 @@ def test_painting_marks_and_erasing_clears():
     paint = {"points": [2.5, 10.5, 20.5, 10.5], "radius": 1.5, "erase": False}
     missing = repair.missing([paint, {"points": [12.5, 10.5], "radius": 3, "erase": True}])
     assert missing[10, [3, 12, 19]].tolist() == [True, False, True] and not missing[:7].any()
+
+
+def test_an_upload_that_is_no_longer_in_use_stays_out_of_the_scene():
+    for source, expected in (("example", []), ("upload", ["ratings"])):
+        scene = RatingsScene({"data": source}, {"ratings": RATINGS})
+        scene.runs()
+        assert list(scene.used) == expected
+
+
+def test_a_class_server_refuses_a_huge_table_before_making_it():
+    header = b"%%MatrixMarket matrix coordinate real general\n7000 7000 1\n1 1 1\n"
+    code = f"import io; from core.data.matrix_file import *; read_matrix(io.BytesIO({header!r}))"
+    ended = subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | {CLASS_VARIABLE: "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert "49,000,000 cells; the limit is 250,000" in ended.stderr

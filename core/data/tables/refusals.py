@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
+from ...capacity import capacity
 from ...errors import InputError
 
-MAX_VALUES = 50_000_000  # ratings, or cells of a matrix
-MAX_BYTES = 2_000_000_000  # of a file, and of what it unpacks to
+MAX_VALUES = capacity().values  # ratings, or cells of a matrix
+MAX_BYTES = capacity().unpacked_megabytes * 10**6  # of a file, and of what it unpacks to
 
 
 class AmbiguousInput(InputError):
-    """A file that needs the user's word. A page can offer `choices` for the keyword `option`."""
+    """A file that needs the user's word: one of `choices` for the keyword `option`."""
 
     def __init__(self, message: str, option: str = "", choices: Sequence[object] = ()) -> None:
         super().__init__(message)

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from ...capacity import ALONE
 from ...data.movielens import HOME
 from ...errors import InputError
 from ...rehearsal import rehearse
@@ -13,6 +14,8 @@ from ...scenes import SCENES, Scene
 from ...scenes.upload import Upload
 from ..workers import Workers
 
+# The sizes are ours, not a user's, so a class's lower limits do not apply to them.
+_ROOM = replace(ALONE, draws_megabytes=100)
 Choice = TypeVar("Choice")
 
 
@@ -54,6 +57,7 @@ class Figure:
     compute: Callable[[Setup], Points]
     log_x: bool = False
     log_y: bool = False
+    sweeps: bool = False  # it waits on the workers, rather than computing
     needs_movielens: bool = False
     scene: tuple[str, Mapping[str, Any]] | None = None  # one of its runs, to watch
 
@@ -96,7 +100,7 @@ def race(
     for name in solvers:
         for step in ("paper", "safeguarded") if name.startswith("svp") else ("safeguarded",):
             choice = {"solver": name, "rivals": [], f"{name}.step": step}
-            scene = SCENES[page]({"find_rank": False, **settings, **choice}, files)
+            scene = SCENES[page]({"find_rank": False, **settings, **choice}, files, room=_ROOM)
             for refusal in scene.form.refusals.values():
                 raise InputError(refusal)
             ((label, run),) = scene.runs(scored=scored).items()

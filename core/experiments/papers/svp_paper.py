@@ -49,11 +49,12 @@ def _logo(setup: Setup) -> Points:
 
 
 def _threshold(setup: Setup) -> Points:
-    first, last, rows = setup.pick((200, 500, 4), (1000, 5000, 5))
+    first, last, rows = setup.pick((200, 500, 4), (500, 5000, 6))
     for step, label in (("paper", "SVP"), ("safeguarded", "SVP, safeguarded")):
         plan = Plan({
             "against": "size", "size.from": first, "size.to": last, "rows": rows, "rivals": [],
-            "matrix.rank": 10, "svp.step": step, "repeats": 3, "tol": 1e-5, "success": 1e-2,
+            "matrix.rank": 10, "svp.step": step, "repeats": setup.pick(3, 4), "densities": 25,
+            "success": 1e-2,
         })  # fmt: skip
         sweep = Sweep(plan)
         yield from (None for _ in sweep.run(setup.workers))
@@ -157,7 +158,7 @@ SVP_PAPER = [
     ),
     Figure(
         "1c", "The sampling threshold, rank 10", "The threshold follows C k log(n) / n.",
-        _N, "Density for 50% success", _threshold,
+        _N, "Density for 50% success", _threshold, sweeps=True,
     ),
     Figure(
         "1d", "The iterates' incoherence", "It stays bounded, whatever n and p.",
