@@ -1,9 +1,11 @@
 """The live view in Chromium: how soon it starts, how smoothly it plays, and what it costs."""
 
+import json
 import tempfile
 import time
 from pathlib import Path
 from urllib.parse import urlencode
+from urllib.request import urlopen
 
 from playwright.sync_api import Browser, Page, ViewportSize
 
@@ -20,7 +22,7 @@ LONG_RUNS = [
     ENDLESS | {"solver": "svp", "rank": "20", "svp.step": "0.05"},
 ]
 TRIALS = r"Number(document.body.textContent.match(/(?:Running|Finished): (\d+)/)?.[1])"
-WINDOW = 8
+WINDOW = 6
 WATCH = """async (seconds) => {
     const player = document.querySelector('.player');
     const solved = () => player.player.timeline.frontier, shown = new Set();
@@ -43,14 +45,42 @@ def seconds_until(page: Page, url: str, *selectors: str) -> list[float]:
     return [handle.json_value() for handle in waits]
 
 
-def long_run(browser: Browser, url: str, settings: dict[str, str]) -> None:
+def without_drawing(page: Page, url: str) -> list[float]:
+    """As WATCH, but only asking for the frames: the server's side of a browser elsewhere."""
+    show = page.evaluate(
+        "(({player}) => (player.stop(), player.show.id))(document.querySelector('.player'))"
+    )
+    marks: list[tuple[int, float]] = []
+    solved = 0
+    while len(marks) < 2 or marks[-1][1] - marks[1][1] < WINDOW:
+        want = {"lane": 0, "iteration": solved, "main": "estimate", "key": ""}
+        request = {
+            "playing": True,
+            "until": 0,
+            "goOn": 0,
+            "axis": "",
+            "have": [solved],
+            "want": want,
+        }
+        asked = time.perf_counter()
+        with urlopen(f"{url}/lab/play/{show}", json.dumps(request).encode()) as reply:
+            rows = json.load(reply)["lanes"][0]["rows"]
+        marks.append((solved := rows[-1]["iteration"] if rows else solved, asked))
+        time.sleep(max(0, asked + 0.09 - time.perf_counter()))
+    elapsed = marks[-1][1] - marks[1][1]
+    return [marks[1][0], solved, elapsed, (len(marks) - 2) / elapsed]
+
+
+def long_run(browser: Browser, url: str, settings: dict[str, str], drawn: bool = True) -> None:
     page = browser.new_page(viewport=SCREEN)
     seconds_until(
         page, f"{url}/Images?{urlencode(settings)}", ITERATE, ".plot .scatterlayer .trace"
     )
     page.select_option(".speed", label="As solved")
     page.wait_for_timeout(1000)
-    first, last, elapsed, pictures = page.evaluate(WATCH, WINDOW)
+    first, last, elapsed, pictures = (
+        page.evaluate(WATCH, WINDOW) if drawn else without_drawing(page, url)
+    )
     page.close()
     time.sleep(3.5)  # for the lease to lapse
     (run,) = PictureScene(settings).runs(replay=True).values()
@@ -119,4 +149,7 @@ def main(data: Path | None, peers: Path) -> None:
         print("A long run at 512 x 512 in colour, with the browser on the same cores")
         for settings in LONG_RUNS:
             long_run(browser, server.url, settings)
+        print("The same, with the frames fetched but not drawn")
+        for settings in LONG_RUNS:
+            long_run(browser, server.url, settings, drawn=False)
         default_diagram(browser, server.url)

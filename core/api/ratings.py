@@ -76,7 +76,8 @@ class RatingsResult(Outcome):
             scores, deviations = self.training.biases.offsets(rows, cols), None
             if rows[0] >= 0:  # ranked before clipping, which would make the best all equal
                 scores = baseline.offsets(rows, cols) + self.run.estimate.predict(rows, cols)
-        order, rated = np.argsort(-scores, kind="stable"), [*rated, *lookup(without, ratings.items)]
+        rated = np.append(rated, lookup(without, ratings.items))
+        order = np.argsort(-scores, kind="stable")
         best = order[~np.isin(order, rated)][: max(count, 0)]
         if isinstance(user, Mapping):
             spread = None if deviations is None else deviations[best]

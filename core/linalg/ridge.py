@@ -50,7 +50,7 @@ def fit_rows(
     if rank:
         # A row's factorisation costs about as much as a few dozen more entries would.
         tiles, work = table.shape[1] // TILE, data.pattern.offsets + ROW_COST * np.arange(rows + 1)
-        spread(solve, work, 2 * tiles * (tiles + 1))
+        spread(solve, work, 2 * tiles * (tiles + 1), pieces=8)
     log_det = 2 * float(np.log(pivots).sum())
     return Fit(factor, float(explained.sum()), inverse if invert else None, log_det)
 

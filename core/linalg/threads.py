@@ -45,19 +45,25 @@ def solving(threads: int | None = None) -> Iterator[None]:
 
 
 def spread(
-    task: Callable[..., None], offsets: Indices | range, cost: int, *arguments: object
+    task: Callable[..., None],
+    offsets: Indices | range,
+    cost: int,
+    *arguments: object,
+    pieces: int = 1,
 ) -> None:
     """Call `task(*arguments, start, stop)` on ranges of rows that together cover them all.
 
     `offsets[i]` counts the entries before row i, so that ranges get equal numbers of entries,
-    and `cost` is roughly the number of vector operations that one entry takes.
+    and `cost` is roughly the number of vector operations that one entry takes. Each thread's
+    share may come in several `pieces`, so that one that is held up leaves the rest to others.
     """
     rows, entries = len(offsets) - 1, int(offsets[-1])
     count = min(_threads.get(), entries * cost // WORK_PER_THREAD)
     if count <= 1:
         task(*arguments, 0, rows)
         return
-    cuts = [bisect_left(offsets, entries * part // count) for part in range(1, count)]
+    parts = min(count * pieces, max(count, entries * cost // (8 * WORK_PER_THREAD)))
+    cuts = [bisect_left(offsets, entries * part // parts) for part in range(1, parts)]
     ranges = iter(list(pairwise([0, *cuts, rows])))
 
     def drain() -> None:

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from core.capacity import CLASS, capacity
 from core.errors import InputError
 
 LEASE = 2.5  # seconds. A closed tab, a hidden one or a lost connection just lets it lapse.
@@ -33,7 +34,8 @@ class Worker:
         self._expires, self._work = 0.0, bool
 
     def _loop(self) -> None:
-        if sys.platform == "linux":  # where a thread has a priority of its own: requests go first
+        # In a class, requests go first. Only on Linux has a thread a priority of its own.
+        if capacity() is CLASS and sys.platform == "linux":
             os.nice(5)
         while True:
             self._renewed = False

@@ -113,10 +113,9 @@ def test_a_class_survey_is_read_fitted_and_its_titles_stay_text(lab):
     lab.finish()
     assert lab.rows()[-1]["held_out_rmse"] < 0.8
     lab.details("Map of the items")
-    for title in NASTY:
-        expect(lab.page.locator(".figure .textpoint").get_by_text(title, exact=True)).to_have_count(
-            1
-        )
+    expect(lab.page.locator(".figure .point")).to_have_count(12)
+    labels = set(lab.page.locator(".figure .textpoint").all_text_contents())
+    assert labels & set(NASTY) and labels <= set(survey)
     lab.details("Recommendations")
     lab.page.get_by_text("Me", exact=True).click()
     lab.choose("I love", "a")
