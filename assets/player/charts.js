@@ -52,7 +52,7 @@ function frameOf(chart, { x, y, ...extra }) {
     margin: { l: 52, r: chart.white ? 46 : 6, t: 4, b: 36 },
     legend: { orientation: "h", y: 1, yanchor: "bottom", x: 0, font: { size: 11 }, entrywidthmode: "pixels", tracegroupgap: 0 },
     xaxis: x,
-    yaxis: { title: chart.y, ...scale, ...y },
+    yaxis: { title: chart.y, automargin: true, ...scale, ...y },
     ...extra,
   };
 }

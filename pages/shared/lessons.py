@@ -52,6 +52,6 @@ def show_lesson(lesson: Lesson | None, watch_for: str) -> None:
     if lesson is None:
         st.markdown(watch_for)
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{lesson.title}.** {lesson.question}", width="stretch")
-        st.popover("Explain").markdown(lesson.explanation)
+    question, answer = st.columns([8, 1], vertical_alignment="center")
+    question.markdown(f"**{lesson.title}.** {lesson.question}")
+    answer.popover("Explain").markdown(lesson.explanation)
