@@ -5,12 +5,11 @@ Streamlit imports this file once, for the server, and then runs it for each visi
 
 import streamlit as st
 
-from pages.shared.server import lifespan, routes, stop_quietly_on_interrupt
+from pages.shared.server import lifespan, routes
 
 if __name__ == "__main__":
     from pages.shared.home import show_home
 
     show_home()
 else:
-    stop_quietly_on_interrupt()
     app = st.App(__file__, routes=routes(), lifespan=lifespan)

@@ -78,12 +78,13 @@ def tell(message: str) -> None:
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[float], None]]:
     """A bar on a terminal, and nothing in a log."""
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=1)
         yield lambda share: bar.update(task, completed=share)
 

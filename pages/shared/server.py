@@ -7,6 +7,7 @@ every frame, so the player asks for frames over plain HTTP.
 import gzip
 import hashlib
 import json
+import os
 import signal
 import sys
 import threading
@@ -16,6 +17,7 @@ from contextlib import asynccontextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from types import FrameType
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -87,6 +89,7 @@ def routes() -> list[Route]:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)  # a request should not wait 5 ms each time a solver has the GIL
+    _stop_quietly_on_interrupt()
     _in_background(_get_ready)
     if not st.get_option("server.headless"):
         port, base = (st.get_option(f"server.{name}") for name in ("port", "baseUrlPath"))
@@ -96,10 +99,23 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     local_workers(capacity().workers).dismiss()
 
 
-def stop_quietly_on_interrupt() -> None:
-    """Uvicorn shuts down on Ctrl-C and then repeats it, which would read as a failure."""
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, lambda *_: None)
+def _stop_quietly_on_interrupt() -> None:
+    """Uvicorn shuts down on Ctrl-C and then repeats the signal, which would end in "Aborted!".
+
+    So the first Ctrl-C is passed on as the null signal. A second still forces the exit.
+    """
+    shut_down = signal.getsignal(signal.SIGINT)
+
+    def interrupted(number: int, frame: FrameType | None) -> None:
+        signal.signal(signal.SIGINT, shut_down)
+        shut_down(0, frame)  # type: ignore[operator, misc]
+
+    if (
+        os.name == "posix"
+        and callable(shut_down)
+        and threading.current_thread() is threading.main_thread()
+    ):
+        signal.signal(signal.SIGINT, interrupted)
 
 
 def _in_background(work: Callable[[], object]) -> None:

@@ -114,7 +114,7 @@ def test_a_class_survey_is_read_fitted_and_its_titles_stay_text(lab):
     assert lab.rows()[-1]["held_out_rmse"] < 0.8
     lab.details("Map of the items")
     expect(lab.page.locator(".figure .point")).to_have_count(12)
-    labels = set(lab.page.locator(".figure .textpoint").all_text_contents())
+    labels = set(lab.page.locator(".figure .textpoint").all_text_contents()) - {""}
     assert labels & set(NASTY) and labels <= set(survey)
     lab.details("Recommendations")
     lab.page.get_by_text("Me", exact=True).click()

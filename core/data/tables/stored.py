@@ -35,7 +35,9 @@ def read_workbook(data: bytes, part: str | None, decimal: str | None) -> Table:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+    }
     used = [name for name, sheet in sheets.items() if sheet.start is not None]
     tables = [name for name in used if sheets[name].width > 1]  # one column is a page of notes
     sheet = sheets[choose_part(tables if tables and part is None else used, part, "sheet")]
