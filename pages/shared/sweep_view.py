@@ -81,7 +81,7 @@ def show_sweep(sweeping: Sweeping) -> None:
         if refusal := next(refusals, None):
             say(f"Some trials were {refusal}")
 
-    follow(job, draw)
+    follow(job, draw, seconds=0.5)
 
 
 def _picker(plan: Plan) -> None:
