@@ -68,7 +68,7 @@ class Moments:
         if not self._added:  # sums about the first draw do not cancel as sums about 0 would
             # Single precision is plenty for a spread, and halves what a picture's sums take.
             precision = np.float32 if values.size > LARGE and 1e-9 < np.ptp(values) < 1e9 else float
-            self._origin = values
+            self._origin = values.astype(precision)
             self._sum, self._squares = np.zeros((2, *values.shape), precision)
         else:
             values = (values - self._origin).astype(self._sum.dtype, copy=False)

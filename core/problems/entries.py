@@ -35,7 +35,7 @@ class Entries(Operator):
         flipped = Sparse(self.pattern, values).transposed()
         return type(self)(flipped.pattern), flipped.values
 
-    @cached_property
+    @property
     def repeats(self) -> Floats:
         """For each measurement, how often its entry was sampled."""
         rows, cols = self.pattern.rows, self.pattern.cols
