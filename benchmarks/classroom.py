@@ -57,6 +57,7 @@ class Tab:
         self.line = requests.Session()
         self.line.trust_env = False  # no proxy comes between a student and loopback
         self.page = self.query = self.fragment = ""
+        self.interval = 1.0  # at which the server has asked for the fragment to be rerun
         self.show: dict[str, Any] = {}  # what the player was told
 
     async def rerun(self, *, whole: bool) -> None:
@@ -79,6 +80,7 @@ class Tab:
             self.query = message.page_info_changed.query_string
         if message.HasField("auto_rerun"):
             self.fragment = message.auto_rerun.fragment_id
+            self.interval = message.auto_rerun.interval
         if element.bidi_component.component_name == "player":
             self.show = json.loads(element.bidi_component.json)
         early = ForwardMsg.FINISHED_EARLY_FOR_RERUN
@@ -138,7 +140,7 @@ async def attend(server: Server, tally: Tally, number: int) -> None:
                 await asyncio.sleep(choices.uniform(0, PAUSE))
             while not number and tab.fragment and tally.open:
                 await tab.rerun(whole=False)
-                await asyncio.sleep(0.7)
+                await asyncio.sleep(tab.interval)
 
 
 async def weigh(server: Server, tally: Tally) -> None:

@@ -6,11 +6,12 @@ from typing import Generic, TypeVar
 
 import streamlit as st
 
+from core.capacity import CLASS, capacity
 from core.linalg.threads import CORES, solving
 
 from .gate import GATE, Gate
 from .page import complain
-from .worker import Worker
+from .worker import LEASE, Worker
 
 Item = TypeVar("Item")
 _SIDE_GATE = Gate(max(1, CORES - 1))  # a job's pieces can be long, so one core is left to the runs
@@ -53,6 +54,8 @@ class Job(Generic[Item]):
 def follow(job: Job[Item], draw: Callable[[], object], seconds: float = 0.7) -> None:
     """Keep the job going, and `draw` again and again until it ends."""
     live = not job.finished and not job.stopped
+    if capacity() is CLASS:  # a redraw is a rerun, which the others would wait for
+        seconds = 0.8 * LEASE
 
     @st.fragment(run_every=seconds if live else None)
     def refresh() -> None:
