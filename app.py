@@ -5,7 +5,8 @@ Streamlit imports this file once, for the server, and then runs it for each visi
 
 import streamlit as st
 
-from pages.shared.server import lifespan, routes
+from pages.shared.lifespan import lifespan
+from pages.shared.routes import routes
 
 if __name__ == "__main__":
     from pages.shared.home import show_home

@@ -1,25 +1,36 @@
 """Thirty students on one class server, on loopback, for ten minutes.
 
 Each does what a browser does: opens a page with a new seed, plays it to the end or for 40 seconds,
-looks for up to 10 more, and moves on. One more runs threshold sweeps all the while.
+looks for up to 10 more, and moves on, every third time by a link that starts a new session. One
+more runs threshold sweeps all the while, and another uploads files at and beyond the limits.
 """
 
 import asyncio
+import io
 import json
+import math
 import random
 import sys
 import time
+import uuid
 from collections import Counter
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from itertools import count, cycle, takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 import requests
+from PIL import Image
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
+
+from core.capacity import CLASS
+from core.data.gallery import built_in
 
 from .serving import Server, serve
 
@@ -59,9 +70,38 @@ class Tab:
         self.page = self.query = self.fragment = ""
         self.interval = 1.0  # at which the server has asked for the fragment to be rerun
         self.show: dict[str, Any] = {}  # what the player was told
+        self.session = self.uploader = ""
 
-    async def rerun(self, *, whole: bool) -> None:
-        message, started = BackMsg(), time.perf_counter()
+    async def open(self, page: str, query: str) -> None:
+        self.page, self.query, self.show, self.uploader = page, query, {}, ""
+        await self.rerun(whole=True)
+        self.tally.events["pages opened"] += 1
+
+    async def upload(self, data: bytes) -> None:
+        """Put a file in the page's first uploader."""
+        message, name = BackMsg(), uuid.uuid4().hex
+        await asyncio.to_thread(self.line.get, f"{self.url}/_stcore/health")  # sets the cookie
+        token = {"X-Xsrftoken": str(self.line.cookies["_streamlit_xsrf"])}
+        response = await asyncio.to_thread(
+            self.line.put,
+            f"{self.url}/_stcore/upload_file/{self.session}/{name}",
+            files={"file": (name, data)},
+            headers=token,
+        )
+        fits = len(data) < CLASS.upload_megabytes * 10**6
+        self.tally.events["uploads taken" if response.ok else "uploads refused"] += 1
+        self.tally.events["errors"] += response.ok != fits
+        if response.ok:
+            widget = message.rerun_script.widget_states.widgets.add(id=self.uploader)
+            widget.file_uploader_state_value.uploaded_file_info.add(name=name, file_id=name)
+            await self.rerun(whole=True, message=message)
+            await self.play()
+            await asyncio.to_thread(  # as a browser does when its uploader goes
+                self.line.delete, response.url, headers=token
+            )
+
+    async def rerun(self, *, whole: bool, message: BackMsg | None = None) -> None:
+        message, started = message or BackMsg(), time.perf_counter()
         state = message.rerun_script
         state.page_name, state.query_string = self.page, self.query
         state.fragment_id = "" if whole else self.fragment
@@ -74,8 +114,11 @@ class Tab:
         """Note a message from the server, and say whether it ends the reply."""
         message = ForwardMsg.FromString(data)
         element = message.delta.new_element
-        if element.HasField("exception") or "notice error" in element.html.body:
+        notice = element.html.body
+        if element.HasField("exception") or ("notice error" in notice and "to begin" not in notice):
             self.tally.events["errors"] += 1
+        self.session = self.session or message.new_session.initialize.session_id
+        self.uploader = self.uploader or element.file_uploader.id
         if message.HasField("page_info_changed"):
             self.query = message.page_info_changed.query_string
         if message.HasField("auto_rerun"):
@@ -122,25 +165,53 @@ class Tab:
             position = max(1, min(position + pace, max(have)))
 
 
+@asynccontextmanager
+async def new_tab(server: Server, tally: Tally) -> AsyncIterator[Tab]:
+    address = f"ws{server.url[4:]}/_stcore/stream"
+    async with connect(address, max_size=None, compression=None) as socket:
+        yield Tab(server.url, socket, tally)
+
+
 async def attend(server: Server, tally: Tally, number: int) -> None:
-    """Student 0 is the one who sweeps."""
     choices = random.Random(number)
     await asyncio.sleep(choices.uniform(0, PAUSE))
-    async with connect(
-        f"ws{server.url[4:]}/_stcore/stream", max_size=None, compression=None
-    ) as socket:
-        tab = Tab(server.url, socket, tally)
-        while tally.open:
-            tab.page, query = choices.choice(VISITS) if number else ("Thresholds", "")
-            tab.query = f"{query}&seed={choices.randrange(10**6)}"
-            await tab.rerun(whole=True)
-            tally.events["runs opened"] += 1
-            if number:
-                await tab.play()
-                await asyncio.sleep(choices.uniform(0, PAUSE))
-            while not number and tab.fragment and tally.open:
+    while tally.open:
+        async with new_tab(server, tally) as tab:
+            for page, query in choices.choices(VISITS, k=3):
+                if tally.open:
+                    await tab.open(page, f"{query}&seed={choices.randrange(10**6)}")
+                    await tab.play()
+                    await asyncio.sleep(choices.uniform(0, PAUSE))
+
+
+async def sweep(server: Server, tally: Tally) -> None:
+    async with new_tab(server, tally) as tab:
+        for seed in takewhile(lambda _: tally.open, count()):
+            await tab.open("Thresholds", f"seed={seed}")
+            while tab.fragment and tally.open:
                 await tab.rerun(whole=False)
                 await asyncio.sleep(tab.interval)
+
+
+def large_files() -> list[tuple[str, str, bytes]]:
+    """A picture and ratings as large as a class allows, and a file of five times the limit."""
+    side, picture = math.isqrt(CLASS.file_pixels), io.BytesIO()
+    Image.fromarray(built_in("coffee").tones).resize((side, side)).save(picture, "JPEG", quality=98)
+    stars = np.random.default_rng(0).integers(1, 6, CLASS.values)
+    lines = (f"u{n // 100},i{n * 7 % 3001},{star}\n" for n, star in enumerate(stars))
+    return [
+        ("Images", "picture=upload", picture.getvalue()),
+        ("Ratings", "data=upload", "".join(lines).encode()),
+        ("Images", "picture=upload", bytes(5 * CLASS.upload_megabytes * 10**6)),
+    ]
+
+
+async def upload(server: Server, tally: Tally, files: list[tuple[str, str, bytes]]) -> None:
+    async with new_tab(server, tally) as tab:
+        for page, query, data in takewhile(lambda _: tally.open, cycle(files)):
+            await tab.open(page, query)
+            await tab.upload(data)
+            await asyncio.sleep(PAUSE / 2)
 
 
 async def weigh(server: Server, tally: Tally) -> None:
@@ -154,10 +225,13 @@ async def weigh(server: Server, tally: Tally) -> None:
 
 
 async def hold_class(server: Server, students: int, seconds: float) -> Tally:
-    tally = Tally(seconds)
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(students))
+    files, tally = large_files(), Tally(seconds)
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * students))
     await asyncio.gather(
-        weigh(server, tally), *(attend(server, tally, n) for n in range(students + 1))
+        weigh(server, tally),
+        sweep(server, tally),
+        upload(server, tally, files),
+        *(attend(server, tally, number) for number in range(students)),
     )
     return tally
 
@@ -166,7 +240,7 @@ def main(data: Path | None = None, peers: Path | None = None, seconds: float = S
     with serve("--class", "--server.address=127.0.0.1") as server:
         tally = asyncio.run(hold_class(server, STUDENTS, seconds))
         errors = tally.events.pop("errors", 0) + server.log().count("Traceback")
-    print(f"{STUDENTS} students, a sweep, {seconds:.0f} s: {errors} errors, {dict(tally.events)}")
+    print(f"{STUDENTS} students, {seconds:.0f} s: {errors} errors, {dict(tally.events)}")
     for name, waits in {
         "all": [w for each in tally.waits.values() for w in each],
         **tally.waits,

@@ -1,5 +1,6 @@
 """How much one user may ask of the app."""
 
+import math
 import os
 from dataclasses import dataclass
 
@@ -22,9 +23,10 @@ class Capacity:
     replay_megabytes: int = 400  # for scrubbing back, shared by a race's runs
     draws_megabytes: int = 600  # for a Markov chain, on top of that
     playbacks: int = 6  # pages whose runs are kept at once
+    sessions: int = 5  # with more on the server, those whose browser has gone make room
     workers: int = CORES  # for a sweep
     trials: int = 20_000
-    trial_seconds: float | None = None
+    trial_seconds: float = math.inf
 
 
 ALONE = Capacity()
@@ -41,6 +43,7 @@ CLASS = Capacity(
     replay_megabytes=8,
     draws_megabytes=6,
     playbacks=1,
+    sessions=36,
     workers=1,
     trials=1200,
     trial_seconds=3,

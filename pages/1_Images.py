@@ -2,13 +2,12 @@
 
 import streamlit as st
 
+from core.experiments.papers.alquier import MONDRIAN
 from core.scenes import PictureScene
 from pages.shared.lab import Lab
 from pages.shared.page import PAGES
 from pages.shared.picture_tabs import compare_filters, patch_group, rank_slider
 from pages.shared.takeaway import download, pick_run
-
-MONDRIAN_LINK = {"sampling": "everything", "noise.level": "50", "solver": "gibbs"}
 
 lab = Lab(PictureScene)
 with st.sidebar:
@@ -28,11 +27,13 @@ with downloading:
     download("Download the result", "result.png", lambda: scene.as_picture(run.estimate).encode())
 with st.sidebar:
     st.page_link(
-        PAGES["images"], label="Denoise with Gibbs, as Alquier does", query_params=MONDRIAN_LINK
+        PAGES["images"], label="Denoise with Gibbs, as Alquier does", query_params=MONDRIAN
     )
-revealing = {
-    "Against ordinary filters": lambda: compare_filters(scene, playback),
-    "Rank slider": lambda: rank_slider(scene),
-}
-details = {"Similar patches": lambda: patch_group(scene)}
-lab.details(playback, details if lab.settings.veiled else revealing | details)
+lab.details(
+    playback,
+    {"Similar patches": lambda: patch_group(scene)},
+    revealing={
+        "Against ordinary filters": lambda: compare_filters(scene, playback),
+        "Rank slider": lambda: rank_slider(scene),
+    },
+)

@@ -15,13 +15,12 @@ settings = settings_of("repair")
 repair = settings.read(Repair)
 controls = Controls(settings, repair.form)
 
-
-def forget_the_mask() -> None:
-    settings.files.pop("mask", None)
-
-
 with st.sidebar:
-    controls.upload("picture", "Your picture: PNG, JPEG, WebP, TIFF or HEIC", forget_the_mask)
+    controls.upload(
+        "picture",
+        "Your picture: PNG, JPEG, WebP, TIFF or HEIC",
+        lambda: settings.files.pop("mask", None),
+    )
     controls.show("sigma")
     with st.expander("More settings"):
         controls.show("*")

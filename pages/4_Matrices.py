@@ -32,8 +32,11 @@ playback = lab.play(
     "can still win."
 )
 scene = lab.scene
-tabs = {
-    COMPLETED: lambda: completed_table(scene, playback),
-    "Samples and leverage": lambda: sampling_pattern(scene, playback),
-}
-lab.details(playback, tabs | ({"Homework": lambda: homework(scene)} if scene.is_planted else {}))
+lab.details(
+    playback,
+    {
+        COMPLETED: lambda: completed_table(scene, playback),
+        "Samples and leverage": lambda: sampling_pattern(scene, playback),
+    }
+    | ({"Homework": lambda: homework(scene)} if scene.is_planted else {}),
+)

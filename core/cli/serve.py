@@ -14,10 +14,7 @@ def serve(flags: list[str]) -> int:
     """In a process of its own, since there the core goes by another name."""
     if "--class" in flags:
         os.environ[CLASS_VARIABLE] = "1"
-        # Or glibc hoards memory for each thread, and keeps the large arrays that are freed.
-        os.environ.setdefault("MALLOC_ARENA_MAX", "2")
-        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "1500000")
-        os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", "16000000")
+        os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards memory for each thread
         # A user's own flags come last, so they win.
         flags = [
             "--server.address=0.0.0.0",

@@ -181,5 +181,4 @@ class Plan:
     def _base(self) -> dict[str, Any]:
         """Only what was set: the rest, such as the solver's rank, follows what is varied."""
         chosen = self._defaults | self._given
-        base = {key: value for key, value in self.scene.form.values.items() if key in chosen}
-        return base | {"seconds": self.scene.capacity.trial_seconds}
+        return {key: value for key, value in self.scene.form.values.items() if key in chosen}

@@ -14,13 +14,13 @@ from ..linalg.threads import solving
 from ..rehearsal import rehearse
 from ..run import Status
 from .plan import Cell, Plan
-from .trial import Finding, Trial
+from .trial import REFUSED, Finding, Trial
 from .workers import Workers
 
 if TYPE_CHECKING:
     import pandas as pd
 
-RECOVERED, FAILED, UNFINISHED, REFUSED = "recovered", "failed", "out of iterations", "refused"
+RECOVERED, FAILED, UNFINISHED = "recovered", "failed", "out of iterations"
 PROBE_ITERATIONS = 5
 
 
@@ -101,7 +101,7 @@ class Sweep:
         }
 
     def verdict(self, finding: Finding) -> str:
-        if finding.status.startswith(REFUSED):
+        if finding.refusal:
             return REFUSED
         if not self.plan.planted:
             return ""

@@ -16,13 +16,14 @@ from PIL import Image
 
 from ..errors import InputError
 from ..linalg.threads import solving
-from ..run import Run
+from ..run import Run, Status
 from ..scenes import SCENES, PictureScene, Scene
 from ..scenes.upload import Upload
 from ..scoring import structure
 
 VERSION = 1  # of what a trial means; trials kept on disk under another are not reused
 THUMBNAIL = 160
+REFUSED = "refused"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Finding:
     seconds: float = 0.0
     incoherence: float = math.nan  # the largest over the iterates, if it was asked for
     thumbnail: str = ""  # a picture's result, as a JPEG in base 64
+
+    @property
+    def refusal(self) -> str:
+        return self.status.partition(f"{REFUSED}: ")[2]
 
 
 @dataclass(frozen=True)
@@ -58,27 +63,29 @@ class Trial:
         return scene, scene.runs(scored=False)[self.solver]
 
     def run(self) -> Finding:
-        started, largest = time.perf_counter(), math.nan
+        # By the processor's clock, so that a busy machine cannot change what a trial finds.
+        started, largest = time.thread_time(), math.nan
         with solving(1):  # the cores are shared out by trial
             try:
                 scene, run = self.start()
             except InputError as error:
-                return Finding(f"refused: {error}")
+                return Finding(f"{REFUSED}: {error}")
             for step in run:
                 if self.watches_incoherence:
                     scores = structure(step.estimate)
                     largest = float(
                         np.fmax.reduce([largest, scores["incoherence_u"], scores["incoherence_v"]])
                     )
+                if time.thread_time() - started > scene.capacity.trial_seconds:
+                    break
             scores = scene.scorer()(run.estimate)
         key = {"images": "truth_rmse", "ratings": "held_out_rmse"}.get(self.page, "relative_error")
         noise = scene.form.values.get("noise.level", scene.noise_level or 0.0)
         thumbnail = _thumbnail(scene, run) if isinstance(scene, PictureScene) else ""
-        seconds = time.perf_counter() - started
+        seconds = time.thread_time() - started
         error_found = float(np.asarray(scores[key]))
-        return Finding(
-            run.status.value, error_found, noise, run.iteration, seconds, largest, thumbnail
-        )
+        status = Status.TIME_LIMIT if run.status is Status.RUNNING else run.status
+        return Finding(status.value, error_found, noise, run.iteration, seconds, largest, thumbnail)
 
 
 def _thumbnail(scene: PictureScene, run: Run) -> str:

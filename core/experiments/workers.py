@@ -2,31 +2,30 @@
 
 import os
 import signal
+import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import Any
 
 from ..errors import InputError
 from ..rehearsal import rehearse
 from ..solvers.svp import SVP
 from .trial import Finding, Trial
 
+_pools: dict[int, Any] = {}  # by size. Loky's own reusable executor is one for each thread
+_hiring = threading.Lock()
 
-@dataclass(frozen=True)
+
 class Workers:
-    count: int = 1
-    executor: Executor | None = None  # with none, a trial runs as it is submitted
+    def __init__(self, count: int = 1, executor: Executor | None = None) -> None:
+        """With no executor, a trial runs as it is submitted."""
+        self.count, self.executor = count, executor
 
     @property
     def backlog(self) -> int:
         """How many trials to have out at once, so that no worker waits for its next."""
         return 2 * self.count if self.executor else 1
-
-    def dismiss(self) -> None:
-        """End local workers at once, rather than wait for the trials that they have begun."""
-        if self.executor:
-            self.executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
     def submit(self, trial: Trial) -> Future[Finding]:
         if self.executor:
@@ -40,7 +39,20 @@ def local_workers(count: int) -> Workers:
     """Processes that every sweep in this program shares, and that end when long idle."""
     import loky
 
-    return Workers(count, loky.get_reusable_executor(count, timeout=1800, initializer=_give_way))
+    with _hiring:
+        try:
+            _pools[count].submit(bool)
+        except (KeyError, BrokenExecutor):
+            _pools[count] = loky.ProcessPoolExecutor(count, timeout=1800, initializer=_give_way)
+            _pools[count].submit(bool)  # this starts them
+        return Workers(count, _pools[count])
+
+
+def dismiss_local_workers() -> None:
+    """End them at once, rather than wait for the trials that they have begun."""
+    with _hiring:
+        while _pools:
+            _pools.popitem()[1].shutdown(kill_workers=True)
 
 
 def _give_way() -> None:
@@ -60,7 +72,7 @@ def hire(count: int, scheduler: str | None) -> Iterator[Workers]:
         try:
             yield workers
         except BaseException:
-            workers.dismiss()
+            dismiss_local_workers()
             raise
         return
     try:

@@ -13,15 +13,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
 from ..arrays import Floats
 
-LANES = 8 if binding.get_host_cpu_features().get("avx512f") else 4
+LANES = 8 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 4
 PADDING = 8  # rows that kernels load from are a multiple of this long
 SINGLE_LANES = 16  # a processor with shorter vectors takes them in pieces
 

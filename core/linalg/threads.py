@@ -30,6 +30,11 @@ def _controller() -> Any:
     return ThreadpoolController()
 
 
+def limit_blas() -> Any:
+    """Give BLAS one thread. OpenBLAS takes that for the whole process, MKL for this thread."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
 @contextmanager
 def solving(threads: int | None = None) -> Iterator[None]:
     """Within this block kernels use `threads` threads (default: as before) and BLAS uses one."""
@@ -40,7 +45,7 @@ def solving(threads: int | None = None) -> Iterator[None]:
         # first block to open sets it, and those within or beside it leave it alone.
         if _limiting.acquire(blocking=False):
             stack.callback(_limiting.release)
-            stack.enter_context(_controller().limit(limits=1, user_api="blas"))
+            stack.enter_context(limit_blas())
         yield
 
 

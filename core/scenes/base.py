@@ -47,7 +47,7 @@ class Scene:
         self.files, self.capacity = dict(files or {}), room or capacity()
         self.used: dict[str, Upload] = {}  # the files that have been read, which a copy needs
         self.solvers: dict[str, Solver] = {}  # by label
-        self._remembered: dict[Hashable, Any] = {}
+        self.remembered: dict[Hashable, Any] = {}
         self.read()
         self.seed: int = self.form.number("seed", 0, SEED)
         self.limits = self.form.build(
@@ -78,9 +78,9 @@ class Scene:
 
     def remember(self, key: Hashable, make: Callable[[], Made]) -> Made:
         """Something worked out from this scene, kept for as long as the scene is."""
-        if key not in self._remembered:
-            self._remembered[key] = make()
-        return self._remembered[key]  # type: ignore[no-any-return]
+        if key not in self.remembered:
+            self.remembered[key] = make()
+        return self.remembered[key]  # type: ignore[no-any-return]
 
     def random(self, purpose: str) -> Generator:
         return stream(self.seed, purpose)

@@ -18,12 +18,11 @@ StepRule = Annotated[
 
 class StepSize:
     def __init__(self, rule: str | float, paper: float, operator: Operator) -> None:
-        """`paper` is the paper's step times the operator's gain."""
-        self.value = paper / operator.gain if isinstance(rule, str) else rule
+        self.value = paper if isinstance(rule, str) else rule
         self._guarded = rule == "safeguarded"
         self._operator = operator
 
-    def backs_off(self, before: float, after: float) -> bool:
+    def halve_if_worse(self, before: float, after: float) -> bool:
         """Halve the step if the residual has risen, and say whether the step must be redone."""
         if not self._guarded or after <= before or self.value <= self._operator.safe_step:
             return False

@@ -24,12 +24,14 @@ PowerSteps = Annotated[
 class SVP(FixedRankSolver):
     """Take a gradient step, then project back onto the matrices of rank k.
 
-    Problem:  minimise ||A(X) - b||^2 over rank(X) <= k.
-    Update:   X <- P_k(X + eta A*(b - A(X))), from X = 0, with eta = 3 / (4 p).
+    Problem:  minimise ||A(X) - b||^2 over rank(X) <= k. A takes the measurements b; in matrix
+              completion it picks out the observed entries, a share p of all.
+    Update:   X <- P_k(X + eta A*(b - A(X))), from X = 0, with eta = 3 / (4 p). A* puts each value
+              back in its place, and P_k keeps the top k singular values.
     Cost:     O(samples k + (m + n) k^2).
     Paper:    Jain, Meka & Dhillon, Guaranteed Rank Minimization via Singular Value Projection
               (2010). Two departures: P_k is a warm-started power step rather than a Lanczos run,
-              and by default eta is halved whenever the residual rises.
+              and by default a step that raises the residual is redone with half the eta.
     """
 
     name = "svp"
@@ -41,21 +43,25 @@ class SVP(FixedRankSolver):
     power_steps: PowerSteps = 1
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        eta = StepSize(self.step, 3 / 4, problem.operator)
+        operator, p = problem.operator, problem.operator.gain
+        eta = StepSize(self.step, 3 / (4 * p), operator)
         estimate, svd = LowRank.zero(problem.shape), None
         residual, error = problem.measurements, problem.norm
-        while True:
-            moved = Sum(estimate, eta.value, problem.operator.adjoint(residual))
-            new_svd = truncated_svd(moved, self.rank, rng, svd, steps=self.power_steps)
+        while True:  # the run decides when to stop
+            # The gradient step. Low-rank plus sparse is never added up, only multiplied by.
+            moved = Sum(estimate, eta.value, operator.adjoint(residual))
+            # The projection. The last step's singular vectors are nearly this one's.
+            new_svd = truncated_svd(moved, self.rank, rng, start=svd, steps=self.power_steps)
             candidate = self.refit(problem, new_svd.top(self.rank))
             new_residual = problem.residual(candidate)
             new_error = float(np.linalg.norm(new_residual))
-            if eta.backs_off(error, new_error):
+            if eta.halve_if_worse(error, new_error):
                 continue
             estimate, svd, residual, error = candidate, new_svd, new_residual, new_error
             yield Step(estimate, error, details={"step": eta.value})
 
     def refit(self, problem: Problem, projection: ThinSVD) -> LowRank:
+        """SVP takes the projection as it is; the Newton variants below improve on it."""
         return projection.matrix()
 
 

@@ -54,7 +54,7 @@ class SVT(Solver):
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         operator, b = problem.operator, problem.measurements
-        delta = StepSize(self.step, 1.2, operator)
+        delta = StepSize(self.step, 1.2 / operator.gain, operator)
         # The paper's 5 sqrt(m n) for standard normal factors, in a form that has no units.
         size = math.sqrt(problem.mean_square * operator.size / operator.gain)
         tau = self.threshold or 5 * size / math.sqrt(self.rank or ASSUMED_RANK)
@@ -70,7 +70,7 @@ class SVT(Solver):
             estimate = shrunk.matrix()
             new_residual = problem.residual(estimate)
             new_error = float(np.linalg.norm(new_residual))
-            if delta.backs_off(1.05 * error, new_error):
+            if delta.halve_if_worse(1.05 * error, new_error):
                 continue
             y, svd, residual, error = new_y, new_svd, new_residual, new_error
             held, tau = new_tau > tau, new_tau

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from .page import ASSETS
-from .server import script_folder
+from .routes import script_folder
 
 
 @cache

@@ -44,7 +44,7 @@ class Controls:
                 self.show(*patterns)
 
     def upload(
-        self, name: str, label: str, then: Callable[[], None] = lambda: None, of: object = None
+        self, name: str, label: str, then: Callable[[], object] = lambda: None, of: object = None
     ) -> None:
         """The file is kept with the settings, as the widget forgets it on a page switch.
 

@@ -1,7 +1,6 @@
 """One queue for the whole server, so that all users' runs take turns at the cores."""
 
 import threading
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +12,9 @@ class Gate:
     """First come, first served, which Python's own semaphore does not promise."""
 
     def __init__(self, slots: int) -> None:
-        self._slots = self._free = slots
+        self._free = slots
         self._lock = threading.Lock()
         self._waiting: deque[threading.Event] = deque()
-        self._seen: dict[int, float] = {}
 
     @contextmanager
     def turn(self) -> Iterator[int]:
@@ -37,14 +35,6 @@ class Gate:
                     self._waiting.popleft().set()
                 else:
                     self._free += 1
-
-    def rest(self, viewer: object) -> int:
-        """How many milliseconds a viewer should leave between requests."""
-        now = time.monotonic()
-        with self._lock:
-            self._seen = {who: then for who, then in self._seen.items() if now - then < 2}
-            self._seen[id(viewer)] = now
-            return max(80, 20 * len(self._seen))
 
 
 GATE = Gate(CORES)

@@ -25,6 +25,7 @@ NOTATION = (
     r"lowers each by $\tau$. With the iterate's SVD $U S V^\top$, the paper's incoherence is "
     r"$\sqrt m \max |U_{il}|$, and the leverage coherence is $\frac mk \max_i \|U_i\|^2$."
 )
+Tabs = dict[str, Callable[[], None]]
 SceneKind = TypeVar("SceneKind", bound=Scene)
 
 
@@ -48,14 +49,11 @@ class Lab(Generic[SceneKind]):
     def open(self, details: str) -> None:
         st.session_state[self._details_key] = details
 
-    def introduce(self, watch_for: str) -> DeltaGenerator:
-        return introduce(self.settings, watch_for)
-
     def play(self, watch_for: str) -> Playback:
         """Draw the controls that are left, and the player. On bad input the page ends here."""
         with st.sidebar:
             self.controls.fold("More settings", "*")
-        with self.introduce(watch_for):
+        with introduce(self.settings, watch_for):
             try:
                 with st.spinner("Preparing the data"):
                     playback = playback_of(self.scene, self.scene.page)
@@ -68,12 +66,20 @@ class Lab(Generic[SceneKind]):
         show_player(playback, veiled=self.settings.veiled, awaited=bool(self._opened))
         return playback
 
-    def details(self, playback: Playback, contents: dict[str, Callable[[], None]]) -> None:
-        """A row of things to open beneath the player. Only the open one is worked out."""
-        contents = contents | {
-            "The mathematics": self._mathematics,
-            "Take it away": lambda: show_takeaway(playback, self.settings),
-        }
+    def details(self, playback: Playback, contents: Tabs, revealing: Tabs | None = None) -> None:
+        """A row of things to open beneath the player. Only the open one is worked out.
+
+        Those that are `revealing` show the original, so a link that veils it leaves them out.
+        """
+        shown = {} if self.settings.veiled else revealing or {}
+        contents = (
+            shown
+            | contents
+            | {
+                "The mathematics": self._mathematics,
+                "Take it away": lambda: show_takeaway(playback, self.settings),
+            }
+        )
         if self._opened not in (None, *contents):
             st.session_state[self._details_key] = None
         opened = st.pills(

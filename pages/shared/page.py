@@ -5,6 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from .housekeeping import note_visit
+
 ROOT = Path(__file__).resolve().parents[2]
 ASSETS = ROOT / "assets"
 PAGES = {  # by the name that scenes and lessons use
@@ -14,6 +16,7 @@ PAGES = {  # by the name that scenes and lessons use
 
 
 def start_page(title: str) -> None:
+    note_visit(any(page.files for page in st.session_state.get("settings", {}).values()))
     st.set_page_config(
         f"{title} · Low-Rank Lab",
         str(ASSETS / "icon.png"),

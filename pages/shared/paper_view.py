@@ -9,12 +9,12 @@ from core.capacity import ALONE, capacity
 from core.data import movielens
 from core.experiments.papers import ALQUIER, FIGURES, SVP_PAPER
 from core.experiments.papers.figure import Figure, Point, Setup
-from core.experiments.workers import local_workers
 from core.options import Option
 from core.scenes.form import Form
 from core.scenes.upload import Upload, read_file
 
 from .charts import COLOURS, colour_of
+from .crew import crew
 from .figures import GREY, Trace, as_text, bars, line, show_figure
 from .jobs import Job, follow
 from .page import PAGES
@@ -47,9 +47,7 @@ def show_paper_figure(choice: PaperChoice) -> None:
     jobs: dict[object, Job[Point]] = st.session_state.setdefault("figures", {})
     if key not in jobs:
         files = [*map(read_file, cached), *filter(None, [given])] if figure.needs_movielens else []
-        setup = Setup(
-            choice.full, {file.name: file for file in files}, local_workers(capacity().workers)
-        )
+        setup = Setup(choice.full, {file.name: file for file in files}, crew())
         jobs[key] = Job(figure.compute(setup), computes=not figure.sweeps)
     job = jobs[key]
     for other in [each for each in jobs if each != key and not jobs[each].finished]:

@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 import uuid
 from typing import Any
 
@@ -27,14 +28,20 @@ class Playback:
         self._painting = threading.Lock()  # a painter remembers the draws that it has seen
         self._endings: dict[Run, str] = {}
         self._playing, self._until, self._axis = True, 0, "iteration"
+        self.asked_at = 0.0
         self.worker.renew()
 
     @property
     def finished(self) -> bool:
         return len(self._endings) == len(self.lanes)
 
+    def stop(self) -> None:
+        self.worker.stop()
+        self.scene.remembered.clear()  # a tab's unfinished job would keep the scene alive
+
     def answer(self, request: Message) -> Message:
         """Do as the browser asks, and give it what it lacks. Asking twice does no harm."""
+        self.asked_at = time.monotonic()
         self._playing, self._until = bool(request["playing"]), int(request["until"])
         self._axis = "seconds" if request["axis"] == "seconds" else "iteration"
         if request["goOn"]:
@@ -47,7 +54,7 @@ class Playback:
             self._lane(run, have) for run, have in zip(self.lanes, request["have"], strict=True)
         ]
         frame = request["want"] and self._frame(request["want"])
-        return {"lanes": lanes, "frame": frame, "rest": GATE.rest(self)}
+        return {"lanes": lanes, "frame": frame}
 
     def _advance(self) -> bool:
         """Step the run that is furthest behind."""

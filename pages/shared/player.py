@@ -7,7 +7,7 @@ from core.scenes import Scene
 from .charts import charts_for, lanes_for
 from .components import mount
 from .playback import Playback
-from .server import PLAYBACKS
+from .routes import PLAYBACKS
 from .stages import stage_for
 
 WAITING = "Starting. The very first run also compiles the kernels, which takes a few seconds."
@@ -17,10 +17,10 @@ def playback_of(scene: Scene, page: str) -> Playback:
     """The session's playback of this scene: the one that is under way, if nothing has changed."""
     playbacks: dict[str, Playback] = st.session_state.setdefault("playbacks", {})
     if (playback := playbacks.pop(page, None)) and playback.scene.identity != scene.identity:
-        playback.worker.stop()
+        playback.stop()
         playback = None
     while len(playbacks) >= scene.capacity.playbacks:  # a page's run can always be made again
-        playbacks.pop(next(iter(playbacks))).worker.stop()
+        playbacks.pop(next(iter(playbacks))).stop()
     playback = playbacks[page] = playback or Playback(scene, stage_for(scene))
     PLAYBACKS[playback.id] = playback
     return playback

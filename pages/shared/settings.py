@@ -84,5 +84,5 @@ class Settings:
 
 
 def settings_of(page: str) -> Settings:
-    settings: Settings = st.session_state.setdefault(f"settings of {page}", Settings(page))
-    return settings
+    every: dict[str, Settings] = st.session_state.setdefault("settings", {})
+    return every.setdefault(page, Settings(page))

@@ -8,8 +8,8 @@ import streamlit as st
 
 from core.experiments.plan import Cell, Plan
 from core.experiments.sweep import Sweep
-from core.experiments.workers import local_workers
 
+from .crew import crew
 from .figures import show_figure
 from .jobs import Job, follow
 from .page import PAGES, say
@@ -29,12 +29,7 @@ PATIENCE = 60  # seconds; a sweep that is likely to take longer waits for Start
 
 class Sweeping:
     def __init__(self, plan: Plan, identity: str) -> None:
-        # Finished trials outlive the sweep, so changing a setting and back loses nothing.
-        known = st.session_state.setdefault("trials", {})
-        for key in list(known)[: -2 * plan.scene.capacity.trials]:
-            del known[key]
-        self.identity, self.sweep = identity, Sweep(plan, known)
-        workers = local_workers(plan.scene.capacity.workers)
+        self.identity, self.sweep, workers = identity, Sweep(plan), crew()
         seconds, self.cost = self.sweep.forecast(workers.count)
         self.job = Job(self.sweep.run(workers), computes=False)
         self.job.stopped = seconds > PATIENCE
@@ -75,11 +70,8 @@ def show_sweep(sweeping: Sweeping) -> None:
         counts = "".join(f", {count:,} {verdict}" for verdict, count in verdicts.items() if verdict)
         state = "Finished" if job.finished else "Stopped" if job.stopped else "Running"
         st.caption(f"{state}: {verdicts.total():,} trials{counts}. {_rule(plan)}")
-        refusals = (
-            f.status for f in sweep.findings.copy().values() if f.status.startswith("refused")
-        )
-        if refusal := next(refusals, None):
-            say(f"Some trials were {refusal}")
+        if refusal := max((each.refusal for each in sweep.findings.copy().values()), default=""):
+            say(f"Some trials were refused: {refusal}")
 
     follow(job, draw, seconds=0.5)
 

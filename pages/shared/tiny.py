@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.scenes import MatrixScene
 
 from .figures import Trace, show_figure
-from .lab import Lab
+from .lab import Lab, introduce
 from .page import complain
 
 MOST_ITERATIONS = 60
@@ -17,7 +17,7 @@ MOST_ITERATIONS = 60
 def show_tiny(lab: Lab[MatrixScene]) -> None:
     with st.sidebar:
         lab.controls.show("rank", "svp.step")
-    lab.introduce("Edit any number, or delete it to make a blank. Then step through SVP.")
+    introduce(lab.settings, "Edit any number, or delete it to make a blank. Then step through SVP.")
     scene = lab.scene
     grid, controls = st.columns(2, gap="large")
     try:

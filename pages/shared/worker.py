@@ -6,17 +6,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from weakref import WeakMethod
 
 from core.capacity import CLASS, capacity
 from core.errors import InputError
+from core.linalg.threads import limit_blas
 
 LEASE = 2.5  # seconds. A closed tab, a hidden one or a lost connection just lets it lapse.
 
 
 class Worker:
     def __init__(self, work: Callable[[], bool]) -> None:
-        """`work` does one short piece, and says whether there may be more."""
-        self._work = work
+        """The method `work` does one short piece, and says whether there may be more."""
+        self._work = WeakMethod(work)  # an owner that is dropped is freed at once, and work ends
         self._lock = threading.Lock()
         self._expires = 0.0
         self._renewed = self.busy = False
@@ -30,13 +32,13 @@ class Worker:
                 threading.Thread(target=self._loop, name="solver", daemon=True).start()
 
     def stop(self) -> None:
-        """For good. Letting go of the work frees its memory without waiting for the collector."""
-        self._expires, self._work = 0.0, bool
+        self._expires = 0.0
 
     def _loop(self) -> None:
         # In a class, requests go first. Only on Linux has a thread a priority of its own.
         if capacity() is CLASS and sys.platform == "linux":
             os.nice(5)
+        limit_blas()
         while True:
             self._renewed = False
             more = self._try()
@@ -48,7 +50,8 @@ class Worker:
 
     def _try(self) -> bool:
         try:
-            return self._work()
+            work = self._work()
+            return work is not None and work()
         except Exception as error:  # the page must not wait for ever on a thread that has died
             self.failure = explain(error)
         return False

@@ -15,7 +15,7 @@ from ..ratings import error_by_rating
 from .figure import Figure, NeedsMovieLens, Point, Points, Setup, race
 
 PRIORS = "fixed", "discrete", "inverse-gamma", "gamma"
-MONDRIAN = {"sampling": "everything", "noise.level": 50.0, "solver": "gibbs"}
+MONDRIAN: dict[str, Any] = {"sampling": "everything", "noise.level": 50.0, "solver": "gibbs"}
 ADAPTS = "A random variance lets spare columns vanish. The slides give no figures."
 PLAIN = {"data": "movielens", "biases": False, "rank": 10}
 
