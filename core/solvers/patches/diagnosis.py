@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...arrays import Flags
 from ...linalg.lanes import Singles
 from ...problems.picture import WHITE
+from .camera_noise import camera_sigma
 from .clipping import looks_clipped
 from .noise_level import estimate_sigma
 from .specks import find_specks, has_specks
@@ -39,6 +40,8 @@ def diagnose(
         )
     if specks and sigma is None:
         level = _level_between_specks(picture, known, level)
+    if sigma is None:
+        level = max(level, camera_sigma(picture, known, holes or not known.all()))
     return Diagnosis(level, clipped, specks)
 
 
