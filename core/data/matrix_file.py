@@ -8,7 +8,8 @@ import pandas as pd
 from ..errors import InputError
 from .ids import as_text
 from .tables.names import role_of
-from .tables.reader import Source, TableOptions, read_table
+from .tables.packed import Source
+from .tables.reader import TableOptions, read_table
 from .tables.refusals import AmbiguousInput, check_count
 from .tables.stored import from_matrix
 from .tables.table import Table

@@ -8,7 +8,8 @@ from ..errors import InputError
 from .ids import as_text
 from .ratings import Ratings
 from .ratings_table import ColumnName, Missing, ratings_from_table
-from .tables.reader import Source, TableOptions, read_table, read_with_titles
+from .tables.packed import Source
+from .tables.reader import TableOptions, read_table, read_with_titles
 
 
 def read_ratings(

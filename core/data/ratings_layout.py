@@ -110,9 +110,7 @@ def _looks_long(table: Table, roles: Roles) -> bool:
         return False
     raise AmbiguousInput(
         "Each row could be one rating (user, item, rating) or all of one user's ratings. "
-        "Set layout to 'long' or 'wide'.",
-        "layout",
-        ("long", "wide"),
+        "Set layout to 'long' or 'wide'."
     )
 
 
@@ -132,7 +130,7 @@ def _long(table: Table, guesses: Roles) -> Arrangement:
         if len(candidates) > 1:
             names = [table.names[column] for column in candidates]
             message = f"The ratings could be in any of the columns {listed(names)}. Set rating."
-            raise AmbiguousInput(message, "rating", names)
+            raise AmbiguousInput(message)
         roles["rating"] = candidates[0]
         free.remove(candidates[0])
     # A column called `id` numbers the rows if there are enough others.

@@ -109,7 +109,5 @@ def _ask_about_marker(values: Floats) -> None:
         if is_suspect:
             raise AmbiguousInput(
                 f"{marker} fills {100 * share:.3g}% of the table and looks like a marker for "
-                f"missing. Set missing to {marker} if it is, or to 'none' if it is a rating.",
-                "missing",
-                (marker, "none"),
+                f"missing. Set missing to {marker} if it is, or to 'none' if it is a rating."
             )

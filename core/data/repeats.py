@@ -30,7 +30,7 @@ def latest_of_each(pairs: Indices, times: Any | None) -> Flags:
     ]
     if not losers[0].equals(losers[-1]):
         cause = "Which repeated rating is the latest depends on whether dates start with the day."
-        raise AmbiguousInput(f"{cause} {ADVICE}", "time", [False])
+        raise AmbiguousInput(f"{cause} {ADVICE}")
     keep[rivals[losers[0]]] = False
     return keep
 
@@ -54,5 +54,5 @@ def _readings(times: "pd.Series[Any]") -> "list[pd.Series[Any]]":
     ]
     if len(unread := text[text.notna() & readings[0].isna()]):
         cause = f"A repeated rating has the time {quoted(unread.iloc[0])}, which cannot be read."
-        raise AmbiguousInput(f"{cause} {ADVICE}", "time", [False])
+        raise AmbiguousInput(f"{cause} {ADVICE}")
     return readings

@@ -208,10 +208,8 @@ def test_users_with_one_rating_each_are_long():
     ids=lambda value: value if isinstance(value, str) and value.isalpha() else "",
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(content, option, answer, total):
-    with pytest.raises(AmbiguousInput, match=option) as caught:
+    with pytest.raises(AmbiguousInput, match=f"[Ss]et {option}"):
         read(content)
-    assert caught.value.option == option
-    assert answer in caught.value.choices
     assert read(content, **{option: answer}).values.sum() == total
 
 

@@ -15,7 +15,7 @@ Column = Any  # a PyArrow chunked array: text, or numbers where the file stores 
 
 MISSING = ["", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."]
 MISSING += ["na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
-NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
+NUMBER = r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"  # matches in one way, so never slowly
 DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}")
 
 
@@ -67,7 +67,7 @@ def decimal_mark(columns: Sequence[Column]) -> str | None:
 
 def ask_decimal(found: str) -> AmbiguousInput:
     advice = "Set decimal to ',' or '.' to say which is the decimal mark."
-    return AmbiguousInput(f"{found} can be read in two ways. {advice}", "decimal", (",", "."))
+    return AmbiguousInput(f"{found} can be read in two ways. {advice}")
 
 
 def may_be_thousands(cell: str) -> bool:

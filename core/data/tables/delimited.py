@@ -16,14 +16,23 @@ from charset_normalizer import from_bytes
 from ...arrays import Indices
 from ...errors import InputError
 from .cells import NUMBER, Column
-from .refusals import check_count
+from .refusals import check_count, check_shape
 from .table import Table
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among more, a short file's accents are guessed wrongly
 UNIT_SEPARATOR = "\x1f"  # stands in for `::`, since parsers split on one character
 SEPARATORS = ("\t", "::", ";", "|", ",")  # on a tie the comma loses: it is also a decimal mark
 HEAD_LINES = 100
+MAX_LINE_BYTES = 1 << 24
 LEADING_COMMENTS = re.compile(rb"(?:(?:[#%] .*|#|```\w*)?\n)*")
+
+
+def check_lines(data: bytes) -> None:
+    """Before decoding, which takes several times the file's size."""
+    check_count(max(data.count(b"\n"), data.count(b"\r")) - 1, "rows")
+    for start in range(0, len(data) - MAX_LINE_BYTES, MAX_LINE_BYTES // 16):
+        if all(data.find(end, start, start + MAX_LINE_BYTES) < 0 for end in (b"\n", b"\r")):
+            raise InputError(f"A line is longer than the limit of {MAX_LINE_BYTES:,} bytes.")
 
 
 def to_utf8(data: bytes, encoding: str | None) -> bytes:
@@ -40,7 +49,6 @@ def to_utf8(data: bytes, encoding: str | None) -> bytes:
 def split_text(text: bytes) -> Table:
     """Every line as a row of text cells. Where a line ends early, its last cells are null."""
     line_count = text.count(b"\n") + (not text.endswith(b"\n"))
-    check_count(line_count - 1, "rows")
     comments = LEADING_COMMENTS.findall(text[:100_000])[0]
     text = text[len(comments) :]
     if b"```" in comments:  # copied from a chat or a README with its code fence
@@ -71,7 +79,7 @@ def _head(text: bytes) -> list[str]:
 def _separator(head: list[str]) -> str:
     """The separator found on most lines. Spaces count only when nothing else splits them."""
     lines = [re.sub(r'"[^"]*"', "text", line).strip(" \n") for line in head]
-    spaced_numbers = re.compile(rf"{NUMBER}( +{NUMBER})+")
+    spaced_numbers = re.compile(rf"{NUMBER}(?: +{NUMBER})++")
     if 2 * sum(bool(spaced_numbers.fullmatch(line)) for line in lines) > len(lines):
         return " "
     counts = {mark: sum(mark in line for line in lines) for mark in (*SEPARATORS, " ")}
@@ -85,6 +93,7 @@ def _columns(text: bytes, separator: str, first_line: int) -> list[Column]:
     """PyArrow reads the rows of the usual length; the few others are then put back among them."""
     quote = None if separator == UNIT_SEPARATOR else '"'  # titles in `::` files keep theirs
     widths = [re.sub(r'"[^"]*"', "", line).count(separator) + 1 for line in _head(text)]
+    check_shape(text.count(b"\n"), max(widths))
     names = [str(position) for position in range(mode(reversed(widths)))]
     odd_lines: dict[int, str] = {}
 
@@ -95,7 +104,7 @@ def _columns(text: bytes, separator: str, first_line: int) -> list[Column]:
     columns: list[Column] = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         # Rows are numbered only when one thread reads them.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_LINE_BYTES),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             quote_char=quote or False,

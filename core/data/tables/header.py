@@ -70,7 +70,7 @@ def _numbers_are_headings(first_row: list[str | None], sample: Cells, body: Cell
     is_apart = headings[0] > 100 and not ((below >= headings[0]) & (below <= headings[-1])).any()
     if counts_from_zero or over_ids or (sample.is_text[0, 0] and (is_series or is_apart)):
         message = "The first row could be column labels or data. Set header to say which."
-        raise AmbiguousInput(message, "header", (True, False))
+        raise AmbiguousInput(message)
     return False
 
 

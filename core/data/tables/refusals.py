@@ -7,15 +7,34 @@ from ...errors import InputError
 
 MAX_VALUES = capacity().values  # ratings, or cells of a matrix
 MAX_BYTES = capacity().unpacked_megabytes * 10**6  # of a file, and of what it unpacks to
+MAX_COLUMNS = min(100_000, MAX_VALUES // 25)  # each costs kilobytes, however short it is
 
 
 class AmbiguousInput(InputError):
-    """A file that needs the user's word: one of `choices` for the keyword `option`."""
+    """A file that needs the user's word. The message names the option that settles it."""
 
-    def __init__(self, message: str, option: str = "", choices: Sequence[object] = ()) -> None:
-        super().__init__(message)
-        self.option = option
-        self.choices = tuple(choices)
+
+def choose_part(names: Sequence[str], part: str | None, what: str) -> str:
+    """Which sheet, variable or packed file to read."""
+    if part is not None and part in names:
+        return part
+    if not names:
+        raise InputError(f"The file has no {what} with a table in it.")
+    if part is None and len(names) == 1:
+        return names[0]
+    cause = f"more than one {what}" if part is None else f"no {what} {quoted(part)}"
+    raise AmbiguousInput(f"The file has {cause}. Set part to one of {listed(names)}.")
+
+
+def damaged(cause: str) -> InputError:
+    return InputError(f"The file is damaged or is not a table ({' '.join(cause.split())[:150]}).")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    """Ratings take several cells each, so cells are limited by the bytes that they will fill."""
+    if columns > MAX_COLUMNS:
+        raise InputError(f"This has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+    check_bytes(8 * rows * columns)
 
 
 def check_count(count: int, what: str) -> None:

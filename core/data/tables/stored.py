@@ -1,7 +1,8 @@
 """Tables that are not text: workbooks, data frames, arrays and sparse matrices."""
 
 import io
-from collections.abc import Sequence
+import math
+import re
 from typing import Any
 
 import numpy as np
@@ -10,84 +11,68 @@ import pyarrow as pa
 
 from ...errors import InputError
 from ..ids import as_text
+from . import decoders, refusals
+from .apart import decode_apart
 from .cells import Column
 from .names import role_of
-from .refusals import AmbiguousInput, check_bytes, check_count, listed, quoted
+from .refusals import check_bytes, check_count, check_shape, choose_part
 from .table import Table
-
-
-def choose_part(names: Sequence[str], part: str | None, what: str) -> str:
-    """Which sheet, variable or packed file to read."""
-    if part is not None and part in names:
-        return part
-    if not names:
-        raise InputError(f"The file has no {what} with a table in it.")
-    if part is None and len(names) == 1:
-        return names[0]
-    cause = f"more than one {what}" if part is None else f"no {what} {quoted(part)}"
-    raise AmbiguousInput(
-        f"The file has {cause}. Set part to one of {listed(names)}.", "part", names
-    )
 
 
 def read_workbook(data: bytes, part: str | None, decimal: str | None) -> Table:
     """A sheet as text cells, since it can have a title and a header just as a text file can."""
-    from python_calamine import CalamineWorkbook
-
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {
-        name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-    }
-    used = [name for name, sheet in sheets.items() if sheet.start is not None]
-    tables = [name for name in used if sheets[name].width > 1]  # one column is a page of notes
-    sheet = sheets[choose_part(tables if tables and part is None else used, part, "sheet")]
-    check_count(sheet.height * sheet.width, "cells")
+    names, size, rows = decode_apart(decoders.workbook, data, part, refusals.MAX_VALUES)
+    choose_part(names, part, "sheet")
+    height, width, rows_above = size
+    check_count(height * width, "cells")
+    check_shape(height, width)
 
     def written(cell: object) -> str:
         text = as_text(cell)
         return text.replace(".", decimal) if decimal and isinstance(cell, float) else text
 
-    rows = sheet.to_python()
     columns = [
         pa.chunked_array([[written(cell) for cell in column]], pa.string())
         for column in zip(*rows, strict=True)
     ]
-    return Table(columns, np.arange(len(rows)) + (sheet.start or (0, 0))[0] + 1)
+    return Table(columns, np.arange(height) + rows_above + 1)
 
 
 def read_parquet(data: bytes) -> Table:
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-    check_count(file.metadata.num_rows, "rows")
-    check_bytes(8 * file.metadata.num_rows * file.metadata.num_columns)
-    frame = file.read().to_pandas()
+    limits = refusals.MAX_VALUES, refusals.MAX_BYTES
+    _, (rows, columns, size), table = decode_apart(decoders.parquet, data, *limits)
+    check_count(rows, "rows")
+    check_shape(rows, columns)
+    check_bytes(size)
+    frame = table.to_pandas()
     return from_frame(frame, with_index=not isinstance(frame.index, pd.RangeIndex))
 
 
 def read_matlab(data: bytes, part: str | None) -> Table:
-    import scipy.io
-
     if data.startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's version 7.3 files cannot be read. Save it again with -v7.")
-    file: Any = io.BytesIO(data)  # SciPy reads open files, though its type stubs say only paths
-    matrices = {
-        name: (shape, kind)
-        for name, shape, kind in scipy.io.whosmat(file)
-        if len(shape) == 2 and shape != (1, 1) and kind not in ("char", "cell", "struct")
-    }
-    name = choose_part(list(matrices), part, "variable")
-    shape, kind = matrices[name]
-    if kind != "sparse":
-        check_count(shape[0] * shape[1], "cells")
-    return from_matrix(scipy.io.loadmat(file, variable_names=[name])[name])
+    names, size, matrix = decode_apart(decoders.matlab, data, part, refusals.MAX_VALUES)
+    choose_part(names, part, "variable")
+    check_count(size[0], "cells")
+    return from_matrix(matrix)
 
 
 def read_matrix_market(data: bytes) -> Table:
-    import scipy.io
+    if re.search(rb"\n[^%\n,]*,", data):  # SciPy would read 4,5 as 4
+        raise InputError("Numbers in a Matrix Market file need decimal points, not commas.")
+    _, (entries,), matrix = decode_apart(decoders.matrix_market, data, refusals.MAX_VALUES)
+    check_count(entries, "entries")
+    return from_matrix(matrix)
 
-    check_count(scipy.io.mminfo(io.BytesIO(data))[2], "entries")
-    return from_matrix(scipy.io.mmread(io.BytesIO(data)))
+
+def read_npy(data: bytes) -> Table:
+    file, npy = io.BytesIO(data), np.lib.format
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    check_count(math.prod(shape), "cells")  # NumPy allocates whatever the header says
+    check_bytes(math.prod(shape) * dtype.itemsize)
+    return from_matrix(np.load(io.BytesIO(data), allow_pickle=False))
 
 
 def from_matrix(matrix: Any) -> Table:
@@ -96,7 +81,7 @@ def from_matrix(matrix: Any) -> Table:
         found = f"{matrix.dtype} values in the shape {matrix.shape}"
         raise InputError(f"The file holds {found}, not a matrix of real numbers.")
     if isinstance(matrix, np.ndarray):
-        check_count(matrix.size, "cells")
+        check_shape(len(matrix), matrix.size // len(matrix))
         columns = list(matrix.reshape(len(matrix), -1).T.astype(np.float64, order="C"))
         header, shape = None, None
     else:

@@ -1,0 +1,94 @@
+"""The script that `apart` runs: it calls the libraries that a bad file can crash.
+
+To start quickly it imports nothing of the project's, and only the library that a file needs.
+"""
+
+import io
+import pickle
+import sys
+from contextlib import suppress
+from typing import Any
+
+# The parts to choose from, the size of the chosen one, and its content unless that is too large.
+Decoded = tuple[list[str], tuple[int, ...], Any]
+
+
+def workbook(file: Any, part: str | None, most: int) -> Decoded:
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(file)
+    wanted = [part] if part in book.sheet_names else book.sheet_names
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
+    used = [name for name, sheet in sheets.items() if sheet.start is not None]
+    tables = [name for name in used if sheets[name].width > 1]  # one column is a page of notes
+    names = tables if tables and part is None else used
+    if len(names) != 1:
+        return names, (), None
+    sheet = sheets[names[0]]
+    rows = sheet.to_python() if sheet.height * sheet.width <= most else None
+    return names, (sheet.height, sheet.width, (sheet.start or (0, 0))[0]), rows
+
+
+def parquet(source: Any, most_rows: int, most_bytes: int) -> Decoded:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(source)
+    rows, columns = file.metadata.num_rows, file.metadata.num_columns
+    if rows > most_rows or 8 * rows * columns > most_bytes:
+        return [], (rows, columns, 0), None
+    table = file.read(use_threads=False)
+    table.validate(full=True)
+    for position, field in enumerate(table.schema):
+        if pyarrow.types.is_dictionary(field.type):  # its true size shows only when written out
+            plain = table[position].cast(field.type.value_type)
+            table = table.set_column(position, field.name, plain)
+    return [], (rows, columns, table.nbytes), table if table.nbytes <= most_bytes else None
+
+
+def matlab(file: Any, part: str | None, most: int) -> Decoded:
+    import scipy.io
+
+    cells = {
+        name: 0 if kind == "sparse" else shape[0] * shape[1]
+        for name, shape, kind in scipy.io.whosmat(file)
+        if len(shape) == 2 and shape != (1, 1) and kind not in ("char", "cell", "struct")
+    }
+    names = [part] if part in cells else list(cells)
+    if len(names) != 1:
+        return names, (), None
+    if cells[names[0]] > most:
+        return names, (cells[names[0]],), None
+    matrix = scipy.io.loadmat(file, variable_names=names)[names[0]]
+    if hasattr(matrix, "tocoo"):
+        matrix.check_format()
+        matrix = matrix.tocoo()
+    return names, (matrix.size,), matrix if matrix.size <= most else None
+
+
+def matrix_market(file: Any, most: int) -> Decoded:
+    import scipy.io
+
+    text = file.read() + b"\n"  # SciPy crashes on a last line that ends in a space
+    entries = scipy.io.mminfo(io.BytesIO(text))[2]
+    return [], (entries,), scipy.io.mmread(io.BytesIO(text)) if entries <= most else None
+
+
+def _serve(decoder: str, most_memory: str) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError):  # a lower limit is already in force
+            resource.setrlimit(resource.RLIMIT_DATA, (int(most_memory), int(most_memory)))
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    data, arguments = pickle.load(sys.stdin.buffer)
+    try:
+        answer: Decoded | str = globals()[decoder](io.BytesIO(data), *arguments)
+    except MemoryError:
+        raise
+    except Exception as error:  # each library has its own errors for a damaged file
+        answer = str(error)
+    pickle.dump(answer, sys.stdout.buffer, protocol=5)
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])
