@@ -37,10 +37,11 @@ def read_matrix(
         raise InputError("The table has no numbers in it.")
     if table.header:
         frame.columns = pd.Index(table.names[row_labels:])
-    if row_labels:
-        name = table.names[0] if table.header and not table.has_blank_corner else None
-        frame.index = pd.Index(_labels(table, 0), name=name)
-    return frame
+    if not row_labels:
+        return _with_blank_rows(frame, table)
+    name = table.names[0] if table.header and not table.has_blank_corner else None
+    frame.index = pd.Index(_labels(table, 0), name=name)
+    return frame[(frame.index != "") | frame.notna().any(axis=1).to_numpy()]
 
 
 def read_columns(
@@ -70,8 +71,19 @@ def read_columns(
             if not mostly_text[column]:
                 reasons[name] = str(error)
     frame = pd.DataFrame(columns)
+    if not cells.is_text.any():
+        frame = _with_blank_rows(frame, table)
     frame.attrs["not_numbers"] = reasons
     return frame
+
+
+def _with_blank_rows(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """Rows without labels are known only by their place, so a blank one must keep its own."""
+    if not table.blank_lines:
+        return frame
+    lines = np.union1d(table.lines, table.blank_lines)
+    check_count(len(lines) * len(table.columns), "cells")
+    return frame.set_axis(pd.Index(table.lines)).reindex(lines).reset_index(drop=True)
 
 
 def _labels(table: Table, column: int) -> list[str]:

@@ -119,7 +119,7 @@ def read_picture(source: Source, most_pixels: int = MOST_PIXELS) -> Picture:
         raise too_large from None
     except UnidentifiedImageError:
         raise InputError("This is not a picture. PNG, JPEG, WebP, TIFF and HEIC work.") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except Exception as error:  # a damaged TIFF alone can raise TypeError, KeyError or MemoryError
         reason = getattr(error, "strerror", None) or "it is damaged or cut off"
         raise InputError(f"The picture cannot be read: {reason}.") from error
 

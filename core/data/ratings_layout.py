@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import InputError
 from .ratings import Layout
 from .tables.cells import DATE
@@ -13,6 +14,8 @@ from .tables.table import Table
 
 EARLIEST_EPOCH = 1e8  # seconds since 1970; a number this large is not a rating
 MAX_LONG_COLUMNS = 8  # with more columns of numbers than this, a table is taken to be wide
+FAR_MARKERS = (99, 999, 9999, -9, -99, -999, -9999)
+MARKERS = (*FAR_MARKERS, -1, 0)  # numbers that are often written for "not rated"
 
 Roles = dict[str, int]  # from "user", "item", "rating" and "time" to a column's position
 
@@ -162,9 +165,24 @@ def _wide(table: Table, guesses: Roles, chosen: Roles) -> Arrangement:
     ]
     if not items:
         raise InputError(f"None of the columns {listed(table.names)} holds ratings.")
+    if _first_counts_the_rest(numbers[:, items]):
+        items = items[1:]
     # Text beside the ratings names the users only if every row has it: a comment does not.
     names = [at for at in texts if at < items[0] or table.sample.is_text[:, at].all()]
     named = [at for at in names if role_of(table.names[at]) in ("user", "label")]
     if candidates := named + [at for at in names if at < items[0]] + labels + names:
         roles.setdefault("user", candidates[0])
     return Arrangement("wide", roles, items)
+
+
+def _first_counts_the_rest(numbers: Floats) -> bool:
+    """Whether each row starts with the number of its ratings, as in the Jester files."""
+    counts, rest = numbers[:, 0], numbers[:, 1:]
+    for marker in (np.nan, *MARKERS):
+        is_rated = ~np.isnan(rest) & (rest != marker)
+        # A few ratings, or equal ones, can match the counts by chance.
+        is_telling = len(counts) >= 5 and len(set(counts)) > 1
+        is_off_scale = is_rated.any() and counts.max() > 2 * np.abs(rest[is_rated]).max()
+        if (is_telling or is_off_scale) and (counts == is_rated.sum(axis=1)).mean() > 0.9:
+            return True
+    return False

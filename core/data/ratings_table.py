@@ -10,14 +10,12 @@ import pandas as pd
 from ..arrays import Floats, Indices
 from ..errors import InputError
 from .ratings import Ratings, Report
-from .ratings_layout import arrange
+from .ratings_layout import FAR_MARKERS, MARKERS, arrange
 from .tables.refusals import AmbiguousInput, quoted
 from .tables.table import Table
 
 ColumnName = str | int  # a heading, or a position from 1
 Missing = float | str | Sequence[float]  # the numbers that mean "not rated", or "none"
-
-FAR_MARKERS = (99, 999, 9999, -9, -99, -999, -9999)
 
 
 def ratings_from_table(
@@ -96,7 +94,7 @@ def _ask_about_marker(values: Floats) -> None:
     if len(levels) < 2:
         return
     has_blanks = np.isnan(values).any()
-    for marker in (*FAR_MARKERS, -1, 0):
+    for marker in MARKERS:
         others = levels[levels != marker]
         if len(others) == len(levels):
             continue

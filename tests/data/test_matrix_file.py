@@ -1,3 +1,4 @@
+import gzip
 import io
 
 import numpy as np
@@ -25,6 +26,7 @@ def file(text):
         "1,5;;-3\n?;1.250,0;6\n7;0,125;9\n",
         '1.5,NA,\N{MINUS SIGN}3\nNA,"1,250",6\n7,.125,+9',
         "# saved by NumPy\n1.5e0 nan -3e0\nnan 1.25e3 6\n7 1.25e-1 9\n",
+        "1,5 NA -3\n? 1250 6\n7 0,125 9\n",
         "Readings\n\n1.5\t\t-3\n\t1250\t6\n7\t0.125\t9\n",
         "%%MatrixMarket matrix coordinate real general\n3 3 7\n"
         "1 1 1.5\n1 3 -3\n2 2 1250\n2 3 6\n3 1 7\n3 2 0.125\n3 3 9\n",
@@ -107,6 +109,7 @@ def test_a_workbook_keeps_its_numbers_and_names_its_sheets():
         ("a,b\n1,2\nx,4\n5,6\n", "Line 3, column 'a': 'x'"),
         ("1,x,3\n4,5,6\n", "Line 1, column 2: 'x'"),
         ("1,2\n3,4,5\n6,7\n", "Line 2 has 3 cells where 2"),
+        ("%%MatrixMarket matrix array real general\n1 1\n4,5\n", "decimal points"),
         ("a,b\nNA,NA\n", "no numbers"),
         ("%%MatrixMarket matrix coordinate real general\n99999 99999 1\n1 1 1\n", "limit"),
     ],
@@ -123,3 +126,54 @@ def test_columns_are_numbers_or_text():
     assert frame["wind"].tolist() == ["3", "calm", "4"]
     reason = "Line 3, column 'wind': 'calm' is not a finite number."
     assert frame.attrs["not_numbers"] == {"wind": reason}
+
+
+@pytest.mark.parametrize("reader", [read_matrix, read_columns])
+@pytest.mark.parametrize(
+    ("text", "blank_rows"),
+    [
+        ("1,2\n,\n3,4\n", [1]),
+        (",\n1,2\n3,4\n", [0]),
+        ("1\t2\r\n\t\r\n\t\r\n3\t4\r\n", [1, 2]),
+        ("Readings,\n,\na,b\n,\n1,2\n3,4\n,\n", [0]),
+        (",\na,b\n1,2\n\n  \n3,4\n", []),
+    ],
+)
+def test_a_blank_row_keeps_its_place_and_an_empty_line_has_none(reader, text, blank_rows):
+    frame = reader(file(text))
+    assert list(frame.index[frame.isna().all(axis=1)]) == blank_rows
+    assert_array_equal(frame.dropna(), [[1, 2], [3, 4]])
+
+
+def test_among_labelled_rows_one_with_nothing_in_it_is_left_out():
+    frame = read_matrix(file("id,a,b\n,-,-\np,1,2\n,,\nq,,\nr,3,4\n"))
+    assert list(frame.index) == ["p", "q", "r"]
+    assert_array_equal(frame, [[1, 2], [np.nan, np.nan], [3, 4]])
+
+
+def test_a_long_row_of_spaced_numbers_with_a_gap_does_not_hang():
+    assert_array_equal(read_matrix(file(("123 " * 60 + "NA 7\n") * 2))[61], [7, 7])
+
+
+def test_matrix_market_may_end_in_a_space():
+    text = "%%MatrixMarket matrix array real general\n2 1\n1.5\n2 "
+    assert_array_equal(read_matrix(file(text)), [[1.5], [2]])
+
+
+@pytest.mark.parametrize("text", ["yield\n4,5\n-2,25\n", "4,5\n-2,25\nNA\n", "4,5\n-2,25\n0,05\n"])
+def test_one_column_with_decimal_commas_is_not_split(text):
+    with pytest.raises(AmbiguousInput, match="Set decimal"):
+        read_columns(file(text))
+    assert_array_equal(read_columns(file(text), decimal=",")[:2], [[4.5], [-2.25]])
+    assert_array_equal(read_columns(file(text), decimal=".")[:2], [[4, 5], [-2, 25]])
+
+
+def test_a_tiny_row_called_total_is_kept_unless_it_is_one():
+    assert len(read_matrix(file("id,a\np,1e-9\nq,2e-9\nTotal,7e-9\n"))) == 3
+    assert len(read_matrix(file("id,a\np,1e-9\nq,2e-9\nTotal,3e-9\n"))) == 2
+
+
+def test_a_packed_array_is_not_taken_for_one_long_line():
+    out = io.BytesIO()
+    np.save(out, np.ones((1_200_000, 2)))
+    assert read_matrix(io.BytesIO(gzip.compress(out.getvalue(), 1))).shape == (1_200_000, 2)

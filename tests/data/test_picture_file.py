@@ -151,3 +151,10 @@ def test_masks():
     ones = marked.astype(np.uint8)
     for mask in (marked, ones, 255 * ones, np.dstack([0 * COLOUR, 255 * ones])):
         assert np.array_equal(read_mask(saved(mask), Picture(GREY)), marked)
+
+
+def test_a_mask_fits_the_upright_picture():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    picture = read_picture(saved(np.rot90(GREY), exif=exif))
+    assert np.array_equal(read_mask(saved(GREY > 100), picture), picture.tones > 100)

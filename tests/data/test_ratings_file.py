@@ -44,9 +44,9 @@ def saved(write):
     return file.getvalue()
 
 
-def zipped(files):
+def zipped(files, method=zipfile.ZIP_DEFLATED):
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return file.getvalue()
@@ -66,6 +66,7 @@ SAME_AS_NAMED = {
     "tabs": LONG.to_csv(index=False, sep="\t"),
     "bars": LONG.to_csv(index=False, sep="|"),
     "spaces": LONG.to_csv(index=False, sep=" "),
+    "spaces and decimal commas": LONG.to_csv(index=False, sep=" ", decimal=","),
     "colons": lines("{}::{}::{}", NAMED),
     "european": LONG.to_csv(index=False, sep=";", decimal=",").encode("cp1252"),
     "quoted decimal commas": LONG.to_csv(index=False, decimal=","),
@@ -157,6 +158,47 @@ def test_another_encoding_can_be_named():
     assert list(read(data, encoding="cp1251").users) == ["Женя"]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Женя", "Ольга", "Сталкер"]),
+        ("cp1253", ["Γιώργος", "Μαρία", "Ελένη"]),
+        ("shift_jis", ["太郎", "七人の侍", "東京物語"]),
+        ("gbk", ["张伟", "霸王别姬", "英雄"]),
+    ],
+)
+def test_another_alphabet_is_not_taken_for_western_text(encoding, names):
+    data = lines("{},{},3", [(user, item) for user in names for item in names]).encode(encoding)
+    with pytest.raises(InputError, match="set encoding"):
+        read(data)
+    assert list(read(data, encoding=encoding).users) == names
+
+
+@pytest.mark.parametrize("name", ["Þór", "Crème brûlée", "“Œuvre”", "£5", "½", "Coração", "m²"])
+@pytest.mark.parametrize("count", [1, 30])
+def test_western_text_needs_no_option(name, count):
+    data = lines("{},{},3", [(name, f"x{item}") for item in range(count)]).encode("cp1252")
+    assert list(read(data).users) == [name]
+
+
+@pytest.mark.parametrize("blank", ["99", ""])
+def test_a_first_column_that_counts_the_ratings_is_no_item(blank):
+    rng = np.random.default_rng(0)
+    jokes = pd.DataFrame(rng.uniform(-10, 10, (20, 100)).round(2)).mask(rng.random((20, 100)) < 0.4)
+    counted = pd.concat([jokes.count(axis=1), jokes], axis=1)
+    text = counted.to_csv(index=False, header=False, na_rep=blank)
+    if blank:
+        with pytest.raises(AmbiguousInput, match="Set missing to 99"):
+            read(text)
+    ratings = read(text, missing=99)
+    assert (ratings.shape, ratings.report.ignored) == ((20, 100), ("1",))
+    assert np.array_equal(ratings.values, jokes.stack().dropna())
+
+
+def test_a_first_item_that_matches_the_counts_by_chance_is_kept():
+    assert read(",a,b,c\nann,2,4,5\nbob,1,,3\n").shape == (2, 3)
+
+
 def test_the_report_says_what_was_done():
     text = "ts,film,user,score,mood\n20,x,a,5,ok\n10,x,a,1,ok\n30,y,a,,ok\n40,y,b,2,ok\n"
     ratings = read(text)
@@ -237,6 +279,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(content, option, ans
         ('[{"user": 1, "item": 2, "rating": 3}]', "Save it as CSV"),
         (bytes(range(256)), "no known kind of table"),
         (gzip.compress(CSV.encode())[:-12], "damaged"),
+        (zipped({"a.csv": CSV}, zipfile.ZIP_BZIP2), "Unpack it first"),
         (SAME_AS_NAMED["xlsx"][:900], "damaged"),
         (saved(lambda file: np.save(file, np.ones((2, 2, 2)))), "not a matrix"),
     ],

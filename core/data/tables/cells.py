@@ -15,7 +15,7 @@ Column = Any  # a PyArrow chunked array: text, or numbers where the file stores 
 
 MISSING = ["", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."]
 MISSING += ["na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
-NUMBER = r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"  # matches in one way, so never slowly
+NUMBER = r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"
 DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}")
 
 

@@ -15,38 +15,32 @@ from charset_normalizer import from_bytes
 
 from ...arrays import Indices
 from ...errors import InputError
-from .cells import NUMBER, Column
-from .refusals import check_count, check_shape
+from .cells import MISSING, NUMBER, Column, ask_decimal
+from .refusals import MAX_LINE_BYTES, check_shape, quoted
 from .table import Table
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among more, a short file's accents are guessed wrongly
+MOST_CHAOS = 0.6  # read as cp1252, Finnish names can score 0.5, and other alphabets 1 or more
 UNIT_SEPARATOR = "\x1f"  # stands in for `::`, since parsers split on one character
 SEPARATORS = ("\t", "::", ";", "|", ",")  # on a tie the comma loses: it is also a decimal mark
 HEAD_LINES = 100
-MAX_LINE_BYTES = 1 << 24
 LEADING_COMMENTS = re.compile(rb"(?:(?:[#%] .*|#|```\w*)?\n)*")
-
-
-def check_lines(data: bytes) -> None:
-    """Before decoding, which takes several times the file's size."""
-    check_count(max(data.count(b"\n"), data.count(b"\r")) - 1, "rows")
-    for start in range(0, len(data) - MAX_LINE_BYTES, MAX_LINE_BYTES // 16):
-        if all(data.find(end, start, start + MAX_LINE_BYTES) < 0 for end in (b"\n", b"\r")):
-            raise InputError(f"A line is longer than the limit of {MAX_LINE_BYTES:,} bytes.")
 
 
 def to_utf8(data: bytes, encoding: str | None) -> bytes:
     """The text in UTF-8, with every line ended by a line feed."""
     matches = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=9)
     match = max(matches, key=lambda match: match.multi_byte_usage, default=None)  # UTF-8 if valid
-    if match is None or "\0\0\0" in str(match)[:1000]:
+    is_garbled = match and not encoding and match.encoding == "cp1252" and match.chaos > MOST_CHAOS
+    if match is None or is_garbled or "\0\0\0" in str(match)[:1000]:
         raise InputError(
-            "This is no known kind of table. If it is text, save it as UTF-8 or set encoding."
+            "This is no known kind of table. If it is text, save it as UTF-8, "
+            "or set encoding to its own, such as cp1251 or shift_jis."
         )
     return str(match).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def split_text(text: bytes) -> Table:
+def split_text(text: bytes, decimal: str | None) -> Table:
     """Every line as a row of text cells. Where a line ends early, its last cells are null."""
     line_count = text.count(b"\n") + (not text.endswith(b"\n"))
     comments = LEADING_COMMENTS.findall(text[:100_000])[0]
@@ -54,6 +48,8 @@ def split_text(text: bytes) -> Table:
     if b"```" in comments:  # copied from a chat or a README with its code fence
         text = text.replace(b"\n```", b"\n")
     separator = _separator(_head(text))
+    if separator == "," and _is_one_column(_head(text), decimal):
+        separator = "\t"
     if separator == "::":
         text, separator = text.replace(b"::", UNIT_SEPARATOR.encode()), UNIT_SEPARATOR
     elif separator == " ":
@@ -66,6 +62,10 @@ def split_text(text: bytes) -> Table:
     lines = np.arange(len(columns[0]), dtype=np.int32) + first_line
     if lines[-1] < line_count:
         lines = _past_line_breaks(lines, columns, has_open_quote=text.count(b'"') % 2 == 1)
+    if b"\n\n" in text:  # PyArrow makes an empty line look like `,,,`, which is a row
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        is_row = ~np.isin(lines, np.flatnonzero(np.diff(ends) == 1) + first_line + 1)
+        columns, lines = [column.filter(is_row) for column in columns], lines[is_row]
     return Table(columns, lines, unit="Line")
 
 
@@ -79,14 +79,34 @@ def _head(text: bytes) -> list[str]:
 def _separator(head: list[str]) -> str:
     """The separator found on most lines. Spaces count only when nothing else splits them."""
     lines = [re.sub(r'"[^"]*"', "text", line).strip(" \n") for line in head]
-    spaced_numbers = re.compile(rf"{NUMBER}(?: +{NUMBER})++")
-    if 2 * sum(bool(spaced_numbers.fullmatch(line)) for line in lines) > len(lines):
+    if 2 * sum(map(_is_spaced_numbers, lines)) > len(lines):
         return " "
     counts = {mark: sum(mark in line for line in lines) for mark in (*SEPARATORS, " ")}
     best = max(SEPARATORS, key=counts.__getitem__)
     if 2 * counts[best] < len(lines) < 2 * counts[" "]:
         return " "
+    # Under a header that only spaces split, commas between digits are decimal marks.
+    is_even = len({len(line.split()) for line in lines}) == 1 and " " in lines[0]
+    has_other_commas = any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
+    if is_even and best not in lines[0] and best == "," and not has_other_commas:
+        return " "
     return best if counts[best] else ","
+
+
+def _is_spaced_numbers(line: str) -> bool:
+    cells = [cell for cell in line[:10_000].split(" ") if cell][:100]
+    return len(cells) > 1 and all(re.fullmatch(NUMBER, c) or c.lower() in MISSING for c in cells)
+
+
+def _is_one_column(head: list[str], decimal: str | None) -> bool:
+    """Whether lines such as `4,5` are each one number, with a decimal comma, and not two."""
+    split = [line.strip() for line in head if "," in line]
+    if not split or not all(re.fullmatch(r"[+-]?\d+,\d+([eE][+-]?\d+)?", line) for line in split):
+        return False
+    has_lone_cell = len(split) < len(head) and not re.fullmatch(r"\d+:\s*", head[0])  # not Netflix
+    if decimal is None and (has_lone_cell or any(re.search(r",0\d|[eE]", line) for line in split)):
+        raise ask_decimal(f"The line {quoted(split[0])}")
+    return decimal == ","
 
 
 def _columns(text: bytes, separator: str, first_line: int) -> list[Column]:

@@ -19,6 +19,7 @@ def find_table(sheet: Table, header: bool | None, decimal: str | None) -> Table:
     if header is None:
         header = _starts_with_header(sheet, first_row)
     if header:
+        sheet = replace(sheet, blank_lines=[at for at in sheet.blank_lines if at > sheet.lines[0]])
         return _under_header(take_rows(sheet, slice(1, None)), first_row)
     _refuse_stray_cells(sheet, first_row)
     return sheet

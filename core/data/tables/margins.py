@@ -16,14 +16,17 @@ MAX_TITLE_ROWS = 30
 
 
 def trim_margins(sheet: Table, decimal: str | None) -> Table:
-    sheet = _without_blanks(sheet)
+    has_cells = np.asarray(sheet.columns[:2][-1].is_valid())  # as a line of spaces has not
+    rows, sheet = sheet.lines[has_cells], _without_blanks(sheet)
+    blank = rows[~np.isin(rows, sheet.lines, kind="table")]
     decimal = decimal or decimal_mark([column[:SAMPLE_ROWS] for column in sheet.columns])
     sheet = replace(sheet, decimal=decimal)
     if title_rows := _count_title_rows(sheet):
         sheet = _without_blanks(take_rows(sheet, slice(title_rows, None)))
+        blank = blank[blank > sheet.lines[0]]
     if _ends_with_totals(sheet):
         sheet = replace(take_rows(sheet, slice(-1)), has_totals=True)
-    return sheet
+    return replace(sheet, blank_lines=blank[blank < sheet.lines[-1]].tolist())
 
 
 def is_filled(column: Column) -> Flags:
@@ -85,6 +88,6 @@ def _ends_with_totals(sheet: Table) -> bool:
     last, agrees = numbers[-1], np.zeros(len(sheet.columns), bool)
     for above in (numbers[:-1], numbers[1:-1]):  # the first row may be a header of numbers
         sums, counts = np.nansum(above, axis=0), np.isfinite(above).sum(axis=0)
-        agrees |= np.isclose(last, sums, rtol=0.01)
-        agrees |= np.isclose(last * counts, sums, rtol=0.02)  # a mean is often rounded
+        agrees |= np.isclose(last, sums, rtol=0.01, atol=0)
+        agrees |= np.isclose(last * counts, sums, rtol=0.02, atol=0)  # a mean is often rounded
     return bool(2 * (agrees & np.isfinite(last)).sum() > np.isfinite(last).sum())

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ...errors import InputError
-from .refusals import check_bytes, check_count, choose_part
+from .refusals import MAX_LINE_BYTES, check_bytes, check_count, choose_part
 
 Source = str | os.PathLike[str] | IO[bytes]
 
@@ -34,6 +34,18 @@ def is_workbook(data: bytes) -> bool:
     files = zipfile.ZipFile(io.BytesIO(data)).infolist()
     check_bytes(sum(file.file_size for file in files))
     return any(file.filename in ("[Content_Types].xml", "content.xml") for file in files)
+
+
+def check_lines(file: IO[bytes] | gzip.GzipFile) -> None:
+    """Piece by piece and before decoding, which takes several times the file's size."""
+    feeds = returns = unbroken = 0
+    for chunk in _chunks(file):
+        ends = chunk.count(b"\n"), chunk.count(b"\r") if b"\r" in chunk else 0
+        feeds, returns = feeds + ends[0], returns + ends[1]
+        unbroken = 0 if any(ends) else unbroken + len(chunk)
+        if unbroken > MAX_LINE_BYTES:
+            raise InputError(f"A line is longer than the limit of {MAX_LINE_BYTES:,} bytes.")
+    check_count(max(feeds, returns) - 1, "rows")
 
 
 def _read_bytes(source: Source) -> bytes:
@@ -65,7 +77,11 @@ def _read_all(file: IO[bytes] | gzip.GzipFile) -> bytes:
 
 def _inflate(file: IO[bytes] | gzip.GzipFile) -> bytes:
     """Measured before any of it is kept, so that a refusal costs no memory."""
-    check_count(sum(chunk.count(b"\n") for chunk in _chunks(file)) - 1, "rows")
+    if b"\0" in file.read(1000):  # binary, so it need have no lines
+        for _ in _chunks(file):
+            pass
+    else:
+        check_lines(file)
     return _read_all(file)
 
 

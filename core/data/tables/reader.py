@@ -1,5 +1,6 @@
 """Tells a file's kind by its first bytes, and reads it as a table."""
 
+import io
 import re
 from dataclasses import dataclass, replace
 
@@ -8,9 +9,9 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from . import stored
-from .delimited import check_lines, split_text, to_utf8
+from .delimited import split_text, to_utf8
 from .header import find_table
-from .packed import Source, is_workbook, unpack
+from .packed import Source, check_lines, is_workbook, unpack
 from .refusals import damaged, quoted
 from .table import Table
 
@@ -41,9 +42,9 @@ def read_with_titles(source: Source, options: TableOptions) -> tuple[Table, Sour
         data, titles = unpack(source, options.part)
         if (table := _read_stored(data, options)) is not None:
             return table, titles
-        check_lines(data)
+        check_lines(io.BytesIO(data))
         data = to_utf8(data, options.encoding)
-        sheet = split_text(data)
+        sheet = split_text(data, options.decimal)
         del data  # a large file should not be in memory three times over
         if _is_netflix(sheet):
             return _from_netflix(sheet), titles

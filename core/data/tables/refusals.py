@@ -7,6 +7,7 @@ from ...errors import InputError
 
 MAX_VALUES = capacity().values  # ratings, or cells of a matrix
 MAX_BYTES = capacity().unpacked_megabytes * 10**6  # of a file, and of what it unpacks to
+MAX_LINE_BYTES = 1 << 24
 MAX_COLUMNS = min(100_000, MAX_VALUES // 25)  # each costs kilobytes, however short it is
 
 

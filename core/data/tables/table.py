@@ -27,6 +27,7 @@ class Table:
     unit: str = "Row"  # what `lines` counts
     decimal: str | None = None
     has_totals: bool = False  # whether a last row of totals was left out
+    blank_lines: Sequence[int] = ()  # rows such as `,,,` that were left out from among the others
     sparse_shape: Shape | None = None  # set when the rows are a matrix's (row, column, value)
 
     @cached_property
