@@ -45,10 +45,8 @@ class Moments:
             self._restart()
         for draw in estimate.draws[len(self._added) :]:
             self._add(draw)
-        count = len(self._added)
-        shift = self._sum / count
-        variances = np.maximum(self._squares - shift * self._sum, 0) / (count - 1)
-        return self._origin + shift, np.sqrt(variances, out=variances)
+        deviations = np.sqrt(self._squares / (len(self._added) - 1))
+        return self._mean.astype(float), deviations
 
     def effective_draws(self) -> float:
         """How many independent draws the chain is worth, for the median entry."""
@@ -65,16 +63,17 @@ class Moments:
     def _add(self, draw: LowRank) -> None:
         values = self._view(draw)
         self._traces.append(values.ravel()[:: max(1, values.size // PROBES) | 1].copy())
-        if not self._added:  # sums about the first draw do not cancel as sums about 0 would
+        self._added += (draw,)
+        if (count := len(self._added)) == 1:
             # Single precision is plenty for a spread, and halves what a picture's sums take.
             precision = np.float32 if values.size > LARGE and 1e-9 < np.ptp(values) < 1e9 else float
-            self._origin = values.astype(precision)
-            self._sum, self._squares = np.zeros((2, *values.shape), precision)
-        else:
-            values = (values - self._origin).astype(self._sum.dtype, copy=False)
-            self._sum += values
-            self._squares += np.square(values, out=values)
-        self._added += (draw,)
+            self._mean, self._squares = values.astype(precision), np.zeros(values.shape, precision)
+        else:  # Welford's update, in which nothing cancels
+            shift = np.subtract(values, self._mean, dtype=self._mean.dtype)
+            shift /= count
+            self._mean += shift
+            shift *= shift
+            self._squares += shift * (count * (count - 1))
 
 
 def predictive(moments: Moments, estimate: Estimate, noise: View) -> tuple[Floats, Floats | None]:

@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
@@ -43,7 +44,9 @@ def local_workers(count: int) -> Workers:
         try:
             _pools[count].submit(bool)
         except (KeyError, BrokenExecutor):
-            _pools[count] = loky.ProcessPoolExecutor(count, timeout=1800, initializer=_give_way)
+            _pools[count] = loky.ProcessPoolExecutor(
+                count, timeout=1800, initializer=_settle_in, initargs=(os.getpid(),)
+            )
             _pools[count].submit(bool)  # this starts them
         return Workers(count, _pools[count])
 
@@ -55,12 +58,21 @@ def dismiss_local_workers() -> None:
             _pools.popitem()[1].shutdown(kill_workers=True)
 
 
-def _give_way() -> None:
+def _settle_in(parent: int) -> None:
     """Live runs come first, and Ctrl-C is the parent's to deal with."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(10)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     rehearse(SVP)  # load the kernels now, while there is nothing else to do
+
+
+def _end_with(parent: int) -> None:
+    """Loky's workers would outlive a parent that is killed."""
+    if os.getppid() == parent:  # in a Windows environment, a launcher comes between the two
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Low-rank matrices, kept as two thin factors."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class LowRank:
     def rank(self) -> int:
         return int(self.left.shape[1])
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
         return self.left.nbytes + self.right.nbytes
 

@@ -33,7 +33,7 @@ class Entries(Operator):
 
     def transposed(self, values: Floats) -> tuple["Entries", Floats]:
         flipped = Sparse(self.pattern, values).transposed()
-        return type(self)(flipped.pattern), flipped.values
+        return Entries(flipped.pattern), flipped.values
 
     @property
     def repeats(self) -> Floats:
@@ -93,6 +93,20 @@ class Entries(Operator):
 class AllEntries(Entries):
     """Every entry exactly once, as in denoising. All rows then share one Gram matrix."""
 
+    def __init__(self, shape: Shape) -> None:
+        m, n = self.shape = shape
+        self.size, self.safe_step, self.degrees = (
+            m * n,
+            1.0,
+            (np.full(m, 1.0 * n), np.full(n, 1.0 * m)),
+        )
+
+    @cached_property
+    def pattern(self) -> Pattern:  # type: ignore[override]  # few solvers ever need it
+        m, n = self.shape
+        cols = np.tile(np.arange(n, dtype=np.int32), m)
+        return Pattern(cols, np.arange(m + 1) * n, np.arange(n + 1) * m)
+
     def forward(self, matrix: LowRank) -> Floats:
         return matrix.to_array().ravel()
 
@@ -100,13 +114,7 @@ class AllEntries(Entries):
         return Dense(values.reshape(self.shape))
 
     def transposed(self, values: Floats) -> tuple["Entries", Floats]:
-        return AllEntries.of(self.shape[::-1]), values.reshape(self.shape).T.ravel()
-
-    @classmethod
-    def of(cls, shape: Shape) -> "AllEntries":
-        m, n = shape
-        cols = np.tile(np.arange(n, dtype=np.int32), m)
-        return cls(Pattern(cols, np.arange(m + 1) * n, np.arange(n + 1) * m))
+        return AllEntries(self.shape[::-1]), values.reshape(self.shape).T.ravel()
 
     def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
         # Rows that are measured alike have the same ridge.

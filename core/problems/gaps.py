@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Flags, Indices
-from .entries import Entries
+from .entries import AllEntries, Entries
 from .problem import Problem
 
 
@@ -26,7 +26,7 @@ class Gaps:
         thin = [np.zeros(m, bool), np.zeros(n, bool)]
         parts = np.zeros(m + n, np.int32)
         samples, sentences = operator.size, []
-        if isinstance(operator, Entries):
+        if isinstance(operator, Entries) and not isinstance(operator, AllEntries):
             rows, cols, weights = operator.pattern.rows, operator.pattern.cols, 1 / operator.repeats
             samples = round(weights.sum())
             counts = [np.bincount(rows, weights, m).round(), np.bincount(cols, weights, n).round()]

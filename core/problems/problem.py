@@ -47,7 +47,7 @@ class Problem:
         data = Sparse.from_entries(rows, cols, values, shape)
         entries = Entries(data.pattern)
         if 0 < entries.size == shape[0] * shape[1] and entries.safe_step == 1:
-            entries = AllEntries(data.pattern)
+            entries = AllEntries(shape)
         return cls(entries, data.values)
 
     @classmethod
@@ -56,7 +56,7 @@ class Problem:
         observed = ~np.isnan(array)
         shape = array.shape[0], array.shape[1]
         if observed.all():
-            return cls(AllEntries.of(shape), array.flatten())
+            return cls(AllEntries(shape), array.flatten())
         positions = np.flatnonzero(observed)
         rows = np.repeat(np.arange(shape[0], dtype=np.int32), np.count_nonzero(observed, axis=1))
         cols = positions - rows * np.int64(shape[1])

@@ -20,21 +20,29 @@ class Gate:
     def turn(self) -> Iterator[int]:
         """Wait for a slot. It gives the number of threads that are free to be used."""
         called = threading.Event()
-        with self._lock:
-            if self._free:
-                self._free -= 1
-                called.set()
-            else:
-                self._waiting.append(called)
+        self._waiting.append(called)
+        self._give(0)
         called.wait()
         try:
-            yield 1 + self._free
+            yield 1 + max(self._free, 0)
         finally:
-            with self._lock:
-                if self._waiting:
-                    self._waiting.popleft().set()
-                else:
-                    self._free += 1
+            self._give(1)
+
+    @contextmanager
+    def ahead(self) -> Iterator[None]:
+        """For work that a user is waiting on: it starts at once, and the queue has a slot less."""
+        self._give(-1)
+        try:
+            yield
+        finally:
+            self._give(1)
+
+    def _give(self, slots: int) -> None:
+        with self._lock:
+            self._free += slots
+            while self._free > 0 and self._waiting:
+                self._free -= 1
+                self._waiting.popleft().set()
 
 
 GATE = Gate(CORES)

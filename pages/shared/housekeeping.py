@@ -1,10 +1,12 @@
-"""Closing the sessions that nobody will come back to.
+"""Closing the sessions that nobody will come back to, and giving their memory back.
 
 Each reload or opened link is a new session, and Streamlit keeps up to 128 old ones, with their runs
 and uploads, in case their browsers return.
 """
 
 import asyncio
+import ctypes
+import sys
 import threading
 
 from streamlit import runtime
@@ -12,7 +14,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.capacity import capacity
 
-ROUND = 2.0  # seconds
+ROUND = 5.0  # seconds
 
 _sessions: dict[str, bool] = {}  # the least recently used first, and whether each holds uploads
 _arrival = threading.Event()
@@ -32,6 +34,13 @@ async def keep_house() -> None:
         if _arrival.is_set():  # only to make room: a network failure alone closes nothing
             _arrival.clear()
             _close_abandoned(runtime.get_instance())
+            await asyncio.to_thread(_trim_heap)
+
+
+def _trim_heap() -> None:
+    """Glibc keeps the holes that freed arrays leave, unless it is asked."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def _close_abandoned(server: runtime.Runtime) -> None:

@@ -94,12 +94,13 @@ class Playback:
         kept, scored = run.replay.at(want["iteration"]), run.records.at(want["iteration"])
         if not kept or not scored:
             return None
-        with self._painting:
+        with GATE.ahead(), self._painting:
             panels = self._painters[want["lane"]](kept[1].estimate)
+            encoded = [panel.encode(small=panel.id != want["main"]) for panel in panels]
         return {
             "key": want["key"],
             "iteration": kept[0],
-            "panels": [panel.encode(small=panel.id != want["main"]) for panel in panels],
+            "panels": encoded,
             "bars": {key: value for key, value in scored[1].items() if isinstance(value, list)},
         }
 

@@ -6,6 +6,7 @@ from core.scenes import Scene
 
 from .charts import charts_for, lanes_for
 from .components import mount
+from .gate import GATE
 from .playback import Playback
 from .routes import PLAYBACKS
 from .stages import stage_for
@@ -21,7 +22,8 @@ def playback_of(scene: Scene, page: str) -> Playback:
         playback = None
     while len(playbacks) >= scene.capacity.playbacks:  # a page's run can always be made again
         playbacks.pop(next(iter(playbacks))).stop()
-    playback = playbacks[page] = playback or Playback(scene, stage_for(scene))
+    with GATE.ahead():
+        playback = playbacks[page] = playback or Playback(scene, stage_for(scene))
     PLAYBACKS[playback.id] = playback
     return playback
 
