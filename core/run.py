@@ -181,9 +181,11 @@ class Run:
         sentence = {
             Status.RUNNING: f"Running, after {count}.",
             Status.CONVERGED: f"Converged after {count}.",
-            Status.ITERATION_LIMIT: f"Stopped at the limit of {count}; it can go on.",
+            Status.ITERATION_LIMIT: f"Finished its {count}; it can go on."
+            if self.step.progress == math.inf  # a Markov chain
+            else f"Stopped at the limit of {count}; it can go on.",
             Status.TIME_LIMIT: f"Stopped at the time limit, after {count}; it can go on.",
             Status.DIVERGED: f"Diverged after {count}: its steps overshoot what these samples "
-            "allow, so the residual grew. The result is the iterate that fitted best.",
+            "allow. The result is not its last iterate, but the one that fitted best.",
         }[self.status]
         return f"{sentence} {self.step.note}".strip()

@@ -30,7 +30,7 @@ def picture_scores(picture: Floats, original: Floats) -> str:
 
     shown, original = np.atleast_3d(np.clip(picture, 0, WHITE), original)
     error = rmse(shown - original)
-    psnr = f"PSNR {20 * math.log10(WHITE / error):.1f} dB" if error else "Exact"
+    psnr = f"PSNR {20 * math.log10(WHITE / error):.1f} dB" if error > 1e-3 else "Exact"
     if min(shown.shape[:2]) < 7:  # SSIM's window
         return psnr
     pair = shown.astype(np.float32), original.astype(np.float32)

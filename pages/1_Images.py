@@ -5,7 +5,6 @@ import streamlit as st
 from core.experiments.papers.alquier import MONDRIAN
 from core.scenes import PictureScene
 from pages.shared.lab import Lab
-from pages.shared.page import PAGES
 from pages.shared.picture_tabs import compare_filters, patch_group, rank_slider
 from pages.shared.takeaway import download, pick_run
 
@@ -25,10 +24,9 @@ scene = lab.scene
 with downloading:
     run = pick_run(playback, "The result of")
     download("Download the result", "result.png", lambda: scene.as_picture(run.estimate).encode())
-with st.sidebar:
-    st.page_link(
-        PAGES["images"], label="Denoise with Gibbs, as Alquier does", query_params=MONDRIAN
-    )
+if not (lab.settings.lesson or lab.settings.hidden):
+    label = "Denoise with Gibbs, as Alquier does"
+    st.sidebar.button(label, type="tertiary", on_click=lab.settings.open, args=(MONDRIAN,))
 lab.details(
     playback,
     {"Similar patches": lambda: patch_group(scene)},

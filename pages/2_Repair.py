@@ -4,17 +4,13 @@ import streamlit as st
 
 from core.errors import InputError
 from core.scenes.repair import Repair
-from pages.shared.controls import Controls
-from pages.shared.lab import introduce
-from pages.shared.page import complain, start_page
+from pages.shared.lab import introduce, open_page
+from pages.shared.page import complain
 from pages.shared.repair_bench import bench_of
-from pages.shared.settings import settings_of
+from pages.shared.takeaway import download_scene
 
-start_page("Repair")
-settings = settings_of("repair")
-repair = settings.read(Repair)
-controls = Controls(settings, repair.form)
-
+repair, controls = open_page("repair", Repair)
+settings = controls.settings
 with st.sidebar:
     controls.upload(
         "picture",
@@ -34,12 +30,14 @@ notices = introduce(
     "This example was damaged on purpose; upload your own. " * ("picture" not in settings.files)
     + "Paint over scratches and stains. Grain and dust are found without help.",
 )
-try:
-    bench = bench_of(repair)
-except InputError as error:
-    with notices:
+with notices:
+    try:
+        if fault := repair.drop_unfit_mask():
+            complain(f"{fault} It is not used.")
+        bench = bench_of(repair)
+    except InputError as error:
         complain(error)
-    st.stop()
+        st.stop()
 
 painting, comparing = st.columns(2)
 with painting:
@@ -48,3 +46,4 @@ with comparing:
     bench.show_comparison()
 with st.sidebar:
     bench.show_export()
+    download_scene("repair", repair.form, bench.files)

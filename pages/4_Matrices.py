@@ -30,6 +30,8 @@ with st.sidebar:
 playback = lab.play(
     "Every algorithm gets the same samples. Compare by iteration, then by seconds: a costly step "
     "can still win."
+    if lab.scene.is_planted
+    else "The blanks are filled from a matrix of low rank. Hold some entries out to see how well."
 )
 scene = lab.scene
 lab.details(

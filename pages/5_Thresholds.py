@@ -4,16 +4,12 @@ import streamlit as st
 
 from core.errors import InputError
 from core.experiments.plan import Plan
-from pages.shared.controls import Controls
-from pages.shared.lab import introduce
-from pages.shared.page import complain, start_page
-from pages.shared.settings import settings_of
+from pages.shared.lab import introduce, open_page
+from pages.shared.page import complain
 from pages.shared.sweep_view import show_sweep, sweeping_of
 
-start_page("Thresholds")
-settings = settings_of("thresholds")
-plan = settings.read(Plan)
-controls = Controls(settings, plan.form)
+plan, controls = open_page("thresholds", Plan)
+settings = controls.settings
 with st.sidebar:
     controls.show("subject", "against", "measure", "picture", "data")
     if plan.form.values.get("picture") == "upload":
@@ -35,7 +31,7 @@ notices = introduce(
     "to watch it.",
 )
 try:
-    sweeping = sweeping_of(plan)
+    sweeping = sweeping_of(plan, settings.waiting)
 except InputError as error:
     with notices:
         complain(error)

@@ -14,13 +14,14 @@ with st.sidebar:
         lab.controls.upload("table", "The predictors" if two else "A table with named columns")
         if two:
             lab.controls.upload("responses", "The responses, row for row")
-    lab.controls.show("responses", "predictors", "solver", "rivals", "example.rows", "example.rank")
+    lab.controls.fold("Columns", "responses", "predictors", expanded=lab.scene.source == "table")
+    lab.controls.show("solver", "rivals", "example.rows", "example.rank")
     lab.controls.show("example.noise", "find_rank", "rank")
     lab.controls.fold("How the file is read", "file.*")
 
 playback = lab.play(
     "These data are generated. " * (lab.scene.source == "example")
-    + "Y = XB + E. When responses share a few causes, a B of low rank predicts new rows better."
+    + "Y = XB + E. When responses share a few causes, a B of low rank can predict new rows better."
 )
 scene = lab.scene
 lab.details(

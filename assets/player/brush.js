@@ -4,6 +4,7 @@ import { decode } from "./panels.js";
 import { zoomable } from "./zoom.js";
 
 const INK = "#ff00c8";
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export async function mount({ parentElement: root, data, setStateValue }) {
   const [picture, canvas, frame, tool, undo] = ["img", "canvas", ".frame", ".tool", ".undo"].map((name) =>
@@ -43,27 +44,52 @@ export async function mount({ parentElement: root, data, setStateValue }) {
   redraw();
 
   const scale = () => width / canvas.clientWidth;
-  const pointOf = (event) => [event.offsetX, event.offsetY].map((x) => Math.round(10 * x * scale()) / 10);
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    if (tool.value === "spot") return void (edit.spot = pointOf(event));
-    const radius = (root.querySelector(".size").value / 2) * scale();
-    canvas.stroke = { points: pointOf(event), radius, erase: tool.value === "erase" };
+  const brushSize = () => Number(root.querySelector(".size").value);
+  const inPicture = (point) => point.map((x) => Math.round(10 * x * scale()) / 10);
+  const begin = (point) => {
+    if (tool.value === "spot") return void (edit.spot = inPicture(point));
+    canvas.stroke = { points: inPicture(point), radius: (brushSize() / 2) * scale(), erase: tool.value === "erase" };
     edit.strokes.push(canvas.stroke);
     drawStroke(canvas.stroke);
   };
-  canvas.onpointermove = (event) => {
-    if (canvas.stroke) drawStroke(canvas.stroke, canvas.stroke.points.push(...pointOf(event)) - 4);
-  };
-  canvas.onpointerup = canvas.onpointercancel = () => {
+  const extend = (point) => canvas.stroke && drawStroke(canvas.stroke, canvas.stroke.points.push(...inPicture(point)) - 4);
+  const end = () => {
     canvas.stroke = null;
     undo.disabled = !edit.strokes.length;
     tell();
   };
+  canvas.onpointerdown = (event) => (canvas.setPointerCapture(event.pointerId), begin([event.offsetX, event.offsetY]));
+  canvas.onpointermove = (event) => extend([event.offsetX, event.offsetY]);
+  canvas.onpointerup = canvas.onpointercancel = end;
+  steerByKeys(canvas, root.querySelector(".cursor"), { brushSize, begin, extend, end });
   undo.onclick = () => {
     edit.strokes.pop();
     redraw();
     tell();
+  };
+}
+
+/** The arrows move the brush, and it paints while Shift is held. */
+function steerByKeys(canvas, cursor, { brushSize, begin, extend, end }) {
+  const place = (across, down) => {
+    const sides = [canvas.clientWidth, canvas.clientHeight];
+    const from = canvas.at ?? sides.map((side) => side / 2);
+    const [x, y] = (canvas.at = [across, down].map((way, i) => Math.min(Math.max(from[i] + (way * brushSize()) / 2, 0), sides[i])));
+    cursor.style.cssText = `left:${x}px; top:${y}px; width:${brushSize()}px; height:${brushSize()}px`;
+  };
+  canvas.onfocus = () => place(0, 0);
+  canvas.onkeydown = (event) => {
+    if (!ARROWS[event.key]) return;
+    event.preventDefault();
+    if (event.shiftKey && !canvas.steering) begin(canvas.at);
+    canvas.steering = event.shiftKey;
+    place(...ARROWS[event.key]);
+    extend(canvas.at);
+    cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
+  };
+  canvas.onkeyup = canvas.onblur = (event) => {
+    if (canvas.steering && !event.shiftKey) end();
+    canvas.steering &&= event.shiftKey;
   };
 }
 

@@ -75,8 +75,8 @@ function lines(chart, timeline, focus) {
       if (race && (reference ? lane !== focus : index > 0)) return;
       const [x, y] = [timeline.axis, key].map((name) => rows.map((row) => row[name]));
       if (reference && !y.some((value) => value > 0)) return;
-      const level = race && lane.rows.length === 1 && timeline.hasEnded(lane); // a closed form
-      if (level) x.push(timeline.position), y.push(y[0]);
+      const level = race && (reference || lane.rows.length === 1) && timeline.hasEnded(lane); // or a closed form
+      if (level) x.push(timeline.position), y.push(y.at(-1));
       traces.push({
         uid: `${timeline.lanes.indexOf(lane)}-${key}`,
         name: race && !reference ? lane.label : name,
@@ -108,7 +108,7 @@ function lines(chart, timeline, focus) {
       showgrid: false, tickvals: decibels.map((dB) => chart.white / 10 ** (dB / 20)), ticktext: decibels,
     };
   }
-  if (focus.burnIn && focus.rows.length) {
+  if (focus.burnIn && chart.series.some(({ key }) => focus.rows.at(-1)?.[key] != null)) {
     const end = Math.min(timeline.position, (focus.rows[focus.burnIn - 1] ?? focus.rows.at(-1))[timeline.axis]);
     const label = { text: "burn-in", textposition: "top left", font: { size: 10 } };
     extra.shapes = [{ type: "rect", x0: span[0], x1: end, yref: "paper", y0: 0, y1: 1, fillcolor: "#8882", line: { width: 0 }, layer: "below", label }];
@@ -124,5 +124,5 @@ function bars(chart, lane, frame) {
     const truth = chart.truth.slice(0, values.length + 4);
     traces.push({ ...numbered(truth), mode: "markers", name: "Truth", marker: { color: GREY, size: 6, symbol: "diamond" } });
   }
-  return [traces, { x: { title: chart.x }, y: { nticks: 5, minorloglabels: "none" } }];
+  return [traces, { x: { title: chart.x, dtick: values.length < 6 ? 1 : undefined }, y: { nticks: 5, minorloglabels: "none" } }];
 }

@@ -1,5 +1,7 @@
 // The pictures: one large, and the others as thumbnails that take its place when clicked.
 
+import { cellUnder, drawGrid } from "./grid.js";
+
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children); // strings become text, so users' labels are never read as HTML
@@ -25,10 +27,12 @@ export class Panels {
 
   /** Show these panels, each with its decoded `bitmap`, and no others. */
   show(panels, mainId, veiled) {
-    const figures = panels.map((panel) => this.#draw(panel, veiled && panel.secret));
-    const main = figures.find((figure) => figure.panel.id === mainId) ?? figures.at(-1);
+    const large = panels.find((panel) => panel.id === mainId) ?? panels.at(-1);
+    const given = panels.find((panel) => panel.id === "given");
+    const figures = panels.map((panel) => this.#draw(panel, veiled && panel.secret, panel === large, given));
+    const main = figures.find((figure) => figure.panel === large);
     const others = figures.filter((figure) => figure !== main);
-    if (this.large.firstChild !== main) this.large.replaceChildren(main);
+    if (main && this.large.firstChild !== main) this.large.replaceChildren(main);
     const same = others.length === this.small.children.length;
     if (!same || others.some((figure, index) => this.small.children[index] !== figure))
       this.small.replaceChildren(...others);
@@ -44,24 +48,26 @@ export class Panels {
     }
   }
 
-  #draw(panel, veiled) {
+  #draw(panel, veiled, large, given) {
     const figure = this.figures.get(panel.id) ?? this.#create(panel);
+    const [canvas, asTable] = [figure.querySelector("canvas"), Boolean(large && panel.values)];
     figure.classList.toggle("veiled", Boolean(veiled));
-    if (figure.panel !== panel) {
-      const canvas = figure.querySelector("canvas");
-      const { width, height } = panel.bitmap;
+    figure.classList.toggle("crisp", panel.crisp && !asTable);
+    if (figure.panel === panel && figure.asTable === asTable) return figure;
+    if (asTable) drawGrid(canvas, panel, given);
+    else {
+      // A matrix's cells need not be square, and a thin one would be a sliver.
+      const { width, height } = panel.stretched ? { width: 300, height: 300 } : panel.bitmap;
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-      canvas.getContext("2d").drawImage(panel.bitmap, 0, 0);
-      figure.panel = panel;
+      Object.assign(canvas.getContext("2d"), { imageSmoothingEnabled: false }).drawImage(panel.bitmap, 0, 0, width, height);
     }
-    return figure;
+    return Object.assign(figure, { panel, asTable });
   }
 
   #create(panel) {
     const canvas = element("canvas", { role: "img", ariaLabel: panel.title });
     const figure = element("figure", {}, element("figcaption", {}, panel.title), canvas);
     figure.dataset.panel = panel.id;
-    figure.classList.toggle("crisp", panel.crisp);
     if (panel.scale) {
       const ramp = element("i");
       ramp.style.background = `linear-gradient(to right, ${panel.scale.colours})`;
@@ -70,16 +76,8 @@ export class Panels {
     if (panel.caption) figure.append(element("small", {}, panel.caption));
     figure.onclick = () => this.onChoose(panel.id);
     figure.onkeydown = (event) => event.key === "Enter" && figure.onclick();
-    canvas.onmousemove = (event) => (canvas.title = cellUnder(event, canvas, figure.panel));
+    canvas.onmousemove = (event) => (canvas.title = figure.asTable ? cellUnder(event, canvas, figure.panel) : "");
     this.figures.set(panel.id, figure);
     return figure;
   }
-}
-
-function cellUnder(event, canvas, { rows, columns, values }) {
-  if (!values) return "";
-  const cell = Math.min(canvas.clientWidth / columns.length, canvas.clientHeight / rows.length);
-  const margin = (canvas.clientWidth - cell * columns.length) / 2;
-  const [i, j] = [event.offsetY, event.offsetX - margin].map((x) => Math.floor(x / cell));
-  return rows[i] && columns[j] ? `${rows[i]}, ${columns[j]}: ${values[i][j] ?? "none"}` : "";
 }

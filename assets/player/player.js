@@ -32,6 +32,9 @@ class Player {
     this.timeline = new Timeline(show.lanes, this.find(".axis").value);
     this.focus = this.timeline.lanes[0];
     this.resume = places.get(show.id);
+    this.held = show.paused && !this.resume?.position; // nothing is given away until Play
+    this.timeline.playing = !this.held;
+    if (this.held) this.resume = null;
     this.frames = new Map();
     this.stills = decodeAll(show.stills);
     this.panels = new Panels(root, (id) => (this.mainId = id));
@@ -58,6 +61,7 @@ class Player {
       button.onclick = () => this.act(button.dataset.action);
     this.find(".lanes").replaceChildren(...laneButtons(timeline.lanes, (lane) => (this.focus = lane)));
     this.find(".results").hidden = timeline.lanes.length < 2;
+    this.root.style.setProperty("--rivals", Math.min(timeline.lanes.length - 1, 4));
     this.find(".scrub").oninput = ({ target }) => {
       timeline.playing = false;
       timeline.seek(target.value * timeline.frontier);
@@ -77,11 +81,18 @@ class Player {
       this.act(action);
     };
     document.addEventListener("keydown", onKey, { signal });
+    // The details open beneath the player, mostly off the screen.
+    const onClick = ({ target }) => {
+      const row = target.closest?.("[data-testid=stButtonGroup]");
+      if (row) setTimeout(() => row.scrollIntoView({ behavior: "smooth", block: "start" }), 500);
+    };
+    document.addEventListener("click", onClick, { signal, capture: true });
   }
 
   act(action) {
     const { timeline } = this;
     const speed = this.find(".speed");
+    this.held &&= ["reveal", "faster", "slower"].includes(action);
     if (action === "toggle" && timeline.playing) {
       timeline.playing = false;
       // Stay on the picture that is showing, rather than let one more arrive.
@@ -117,6 +128,7 @@ class Player {
     const elapsed = Math.min(now - this.tickedAt, 200) / 1000;
     this.tickedAt = now;
     if (document.hidden) return; // with no requests, the server suspends the run
+    if (this.held) return this.describe();
     const { timeline } = this;
     if (this.frame || timeline.atEnd || !this.focus.rows.length)
       timeline.advance(elapsed, Number(this.find(".speed").value));
@@ -170,7 +182,7 @@ class Player {
   describe() {
     const { timeline, focus, frame, show } = this;
     const ended = timeline.hasEnded(focus);
-    const state = [timeline.position >> 0, timeline.lanes.map((l) => [timeline.rowsOf(l), l.rows.length, l.status]), timeline.playing, timeline.axis, focus.label, this.veiled, this.line.trouble].join();
+    const state = [timeline.position >> 0, timeline.lanes.map((l) => [timeline.rowsOf(l), l.rows.length, l.status]), timeline.playing, timeline.axis, focus.label, this.veiled, this.held, this.line.trouble].join();
     if (state !== this.described || performance.now() > this.colourAt) {
       this.described = state;
       [this.colour, this.colourAt] = [getComputedStyle(this.root).color, performance.now() + 1000];
@@ -186,7 +198,7 @@ class Player {
       setText(".toggle", timeline.playing ? "Pause" : timeline.atEnd ? "Replay" : "Play");
       const thinned = !timeline.playing && frame && frame.iteration < this.wanted().iteration && this.shownKey === this.wanted().key;
       const note = thinned ? `The picture is of iteration ${frame.iteration}, the nearest that was kept.` : "";
-      setText(".status", this.line.trouble || (ended ? focus.message : focus.rows.length ? note : show.waiting));
+      setText(".status", this.line.trouble || (ended ? focus.message : focus.rows.length ? note : this.held ? "Make a prediction, then press Play." : show.waiting));
       this.find(".scrub").value = timeline.position / (timeline.frontier || 1);
       this.find("[data-action=goOn]").hidden = !(timeline.atEnd && timeline.lanes.some((lane) => lane.canGoOn));
       this.find("[data-action=reveal]").hidden = !this.veiled;

@@ -18,7 +18,8 @@ export function readout(chart, row) {
   const value = row[score.key];
   const parts = [`${score.short ?? "RMSE"} ${format(value, chart.log ? 3 : 4)}`];
   if (chart.white) parts.push(`${format(20 * Math.log10(chart.white / value))} dB`);
-  if (row.rank) parts.push(`rank ${row.rank}`);
+  if (row.group_rank != null) parts.push(`groups of rank ${row.group_rank.toFixed(1)}`);
+  else if (row.rank) parts.push(`rank ${row.rank}`);
   return parts.join(" · ");
 }
 
@@ -37,12 +38,15 @@ export function tableRows(timeline, chart) {
   const score = headline(chart, timeline.lanes.find((lane) => lane.rows.length)?.rows[0]) ?? chart.series[0];
   const columns = [
     ["Iterations", "iteration"], ["Seconds", "seconds"], [`RMSE, ${score.name.toLowerCase()}`, score.key],
+    ...(score.key === "truth_rmse" ? [["Observed", "observed_rmse"]] : []),
     ["Rank", "rank"], ["√m max|U|", "incoherence_u"], ["90% coverage", "coverage"],
   ].filter(([, key]) => timeline.lanes.some((lane) => lane.rows.at(-1)?.[key] != null));
   const titles = ["Algorithm", "State", ...columns.map(([title]) => title)];
   const rows = timeline.lanes.map((lane) => {
     const numbers = columns.map(([, key]) => format(timeline.rowOf(lane)?.[key], key === score.key ? 4 : 3));
-    const cells = [timeline.hasEnded(lane) ? lane.status : "running", ...numbers];
+    const sampled = lane.burnIn != null && lane.status === "iteration limit"; // as a chain always ends
+    const state = !timeline.hasEnded(lane) ? (timeline.position ? "running" : "ready") : sampled ? "finished" : lane.status;
+    const cells = [state, ...numbers];
     return element("tr", { title: lane.message }, named("td", lane), ...cells.map((text) => element("td", {}, text)));
   });
   return [element("tr", {}, ...titles.map((title) => element("th", {}, title))), ...rows];

@@ -30,8 +30,6 @@ class Progress:
     """How a restoration stands. Only the last one has the picture."""
 
     share: float  # of the work, from 0 to 1
-    tile: int  # the one being worked on, from 1
-    tiles: int
     solver: str
     sigma: float  # in grey levels, as given or estimated; 0 for a clean picture
     specks: bool  # whether specks are being removed
@@ -109,7 +107,7 @@ def _restore_into(
     parts = tiles(known.shape)
     holes = DeepHoles(picture, known) if len(parts) > 1 and not known.all() else None
     specks = found.specks and for_pictures
-    progress = Progress(0.0, 1, len(parts), kind.name, found.sigma, specks)
+    progress = Progress(0.0, kind.name, found.sigma, specks)
     for done, tile in enumerate(parts):
         given, seen = tile.of(picture).astype(float), tile.of(known)
         tones, usable = holes.pin(tile, given, seen) if holes else (given, seen)
@@ -120,7 +118,7 @@ def _restore_into(
             # Only the patch solver knows how many passes it will take.
             within = 1 - (run.step.progress or 1) if kind is Patches else 0
             share, estimate = (done + within) / len(parts), run.estimate if run.iteration else None
-            yield replace(progress, share=share, tile=done + 1, estimate=estimate)
+            yield replace(progress, share=share, estimate=estimate)
             run.advance()
         new = run.estimate.to_array().reshape(given.shape) / scale
         same = seen[..., None] & (keeps_known | (np.abs(new - given) * scale < UNCHANGED))

@@ -1,11 +1,12 @@
 """Denoise a picture and fill in its missing pixels."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..api.pictures import restoring
-from ..data.picture_file import read_mask, read_picture
+from ..api.pictures import Progress, restoring
+from ..data.picture_file import Picture, read_mask, read_picture
 from ..options import declared
 from ..solvers.patches import Patches
 from .flags import add_solver_flags, check_output, given, progress, tell
@@ -26,13 +27,16 @@ def execute(arguments: Namespace) -> None:
     if arguments.fill_transparent:
         missing = picture.transparent() | (False if missing is None else missing)
         picture = replace(picture, alpha=None)
-    picture.reduced(1).encode(arguments.output.suffix)  # refuse a bad format before the work
     sigma = declared(Patches)["sigma"].check(options.pop("sigma", None))
+    passes = restoring(picture, missing, sigma, arguments.solver, seed=arguments.seed, **options)
+    restore_to(arguments.output, picture, passes)
+
+
+def restore_to(output: Path, picture: Picture, passes: Iterator[Progress]) -> None:
+    picture.reduced(1).encode(output.suffix)  # refuse a bad format before the work
     with progress("Restoring") as report:
-        for state in restoring(
-            picture, missing, sigma, arguments.solver, seed=arguments.seed, **options
-        ):
+        for state in passes:
             report(state.share)
     assert state.picture
-    state.picture.save(arguments.output)
+    state.picture.save(output)
     tell(f"Restored by {state.solver}, for noise of {state.sigma:.1f} grey levels.")

@@ -4,26 +4,56 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..api.result import curves
+from ..errors import InputError
 from ..scenes import SCENES
-from ..scenes.running import run_scene
+from ..scenes.repair import Repair
+from ..scenes.running import load, race
+from ..scenes.scene_file import SavedScene
 from .flags import check_output, pairs
+from .image import restore_to
+from .threshold import sweep_scene
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("scene", metavar="SCENE", help=f"a scene file, or {', '.join(SCENES)}")
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="as in a page's address")
     parser.add_argument("--curves", type=Path, metavar="CSV", help="write every iteration")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="a repair's picture, or a sweep's trials"
+    )
 
 
 def execute(arguments: Namespace) -> None:
+    for path in arguments.curves, arguments.out:
+        check_output(path, Path(arguments.scene))
+    saved = load(arguments.scene, pairs(arguments.settings), {})
+    wanted, other = ("curves", "out") if saved.page in SCENES else ("out", "curves")
+    if getattr(arguments, other):
+        raise InputError(f"A {saved.page} scene takes --{wanted}, not --{other}.")
+    if saved.page == "repair":
+        _repair(saved, arguments.out)
+    elif saved.page == "thresholds":
+        sweep_scene(saved, arguments.out)
+    else:
+        _race(saved, arguments.curves)
+
+
+def _repair(saved: SavedScene, out: Path | None) -> None:
+    if not out:
+        raise InputError("Name the repaired picture with --out.")
+    repair = Repair(saved.settings, saved.files)
+    repair.form.check()
+    restore_to(out, repair.picture, repair.whole(repair.marked))
+
+
+def _race(saved: SavedScene, out: Path | None) -> None:
     from ..data.export import csv_bytes
 
-    check_output(arguments.curves, Path(arguments.scene))
-    results = run_scene(arguments.scene, pairs(arguments.settings))
+    results = race(saved)
     for label, result in results.items():
         print(f"{label}: {result.message}")
         for record in result.run.records.after(result.run.iteration - 1):
             print(*(f"  {key} {value:.6g}" for key, value in record.items() if "rmse" in key))
-    if arguments.curves:
+    if out:
         table = curves({label: result.run for label, result in results.items()})
-        arguments.curves.write_bytes(csv_bytes(table, index=False))
+        out.write_bytes(csv_bytes(table, index=False))

@@ -6,6 +6,8 @@ from pathlib import Path
 from ..experiments.boundary import fit_boundary, fit_constant
 from ..experiments.running import run_sweep
 from ..linalg.threads import CORES
+from ..scenes.running import load
+from ..scenes.scene_file import SavedScene
 from .flags import check_output, pairs, progress, tell
 
 
@@ -30,25 +32,30 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from ..data.export import csv_bytes
-
     check_output(arguments.out, arguments.picture, arguments.ratings)
     settings, files = pairs(arguments.settings), {}
     if arguments.picture:
-        settings, files = (
-            {"subject": "images", "picture": "upload"} | settings,
-            {"picture": arguments.picture},
-        )
+        settings = {"subject": "images", "picture": "upload"} | settings
+        files = {"picture": arguments.picture}
     elif arguments.ratings:
-        settings, files = (
-            {"subject": "ratings", "data": "upload"} | settings,
-            {"ratings": arguments.ratings},
-        )
+        settings = {"subject": "ratings", "data": "upload"} | settings
+        files = {"ratings": arguments.ratings}
+    sweep_scene(
+        load("thresholds", settings, files), arguments.out, arguments.workers, arguments.scheduler
+    )
+
+
+def sweep_scene(
+    saved: SavedScene, out: Path | None, workers: int = CORES, scheduler: str | None = None
+) -> None:
+    from ..data.export import csv_bytes
+
     with progress("Sweeping") as report:
-        where = arguments.workers, arguments.scheduler, f"{arguments.out}.trials"
-        sweep = run_sweep(settings, files, *where, announce=tell, progress=report)
+        where = workers, scheduler, f"{out}.trials" if out else None
+        sweep = run_sweep(saved.settings, saved.files, *where, announce=tell, progress=report)
     table, plan = sweep.table(), sweep.plan
-    arguments.out.write_bytes(csv_bytes(table, index=False))
+    if out:
+        out.write_bytes(csv_bytes(table, index=False))
     if plan.measure != "success":
         x = plan.x_key.removeprefix("sampling.")
         by = ["solver", *[plan.against] * plan.planted]

@@ -9,7 +9,7 @@ import pandas as pd
 FORMULA = re.compile(r"(?![+-]\d+\.?\d*$)\s*[=+\-@]|[\t\r]")
 
 
-def csv_bytes(frame: pd.DataFrame, index: bool) -> bytes:
+def csv_bytes(frame: pd.DataFrame, index: bool, missing: str = "") -> bytes:
     """CSV in UTF-8, with the byte-order mark without which Excel garbles accents.
 
     A matrix with no labels at all is written bare: a header 0, 1, 2 would pass for a row of it.
@@ -21,7 +21,9 @@ def csv_bytes(frame: pd.DataFrame, index: bool) -> bytes:
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "biufmM":
             safe.isetitem(position, safe.iloc[:, position].astype(object).map(_defused).array)
-    return safe.to_csv(index=index, header=has_header, lineterminator="\r\n").encode("utf-8-sig")
+    return safe.to_csv(
+        index=index, header=has_header, na_rep=missing, lineterminator="\r\n"
+    ).encode("utf-8-sig")
 
 
 def _defused(cell: Any) -> Any:

@@ -1,5 +1,6 @@
 """Takes the ratings out of a table, long or wide."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
@@ -16,6 +17,8 @@ from .tables.table import Table
 
 ColumnName = str | int  # a heading, or a position from 1
 Missing = float | str | Sequence[float]  # the numbers that mean "not rated", or "none"
+
+GRID_HEADING = re.compile(r"[^[]* \[(.+)\]")
 
 
 def ratings_from_table(
@@ -65,7 +68,9 @@ def ratings_from_table(
         repeats=len(rows) - len(ratings),
         skipped_rows=int((~is_rated.any(axis=1)).sum()) + table.has_totals,
     )
-    return replace(ratings, report=report)
+    # A form's grid heads each column "The question [The item]".
+    matches = map(GRID_HEADING.fullmatch, ratings.items if plan.layout == "wide" else ())
+    return replace(ratings, titles={each[0]: each[1] for each in matches if each}, report=report)
 
 
 def _at(cells: "pd.Series[str]", rows: Indices) -> "pd.Series[str]":

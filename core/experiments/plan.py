@@ -151,6 +151,11 @@ class Plan:
             )
 
     @property
+    def used(self) -> dict[str, Upload]:
+        """The uploads that the trials read."""
+        return self.scene.used if not self.planted and self.scene.problem else {}
+
+    @property
     def expected_trials(self) -> int:
         each = 5 + 4 * self.repeats if self.measure == "success" else len(self.xs) * self.repeats
         return each * len(self.ys) * len(self.scene.solvers)

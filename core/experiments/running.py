@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
 from ..linalg.threads import CORES
-from ..scenes.upload import read_file
+from ..scenes.running import load
+from ..scenes.upload import Upload
 from .journal import Journal
 from .plan import Plan
 from .sweep import Sweep
@@ -29,21 +29,21 @@ def sweep(
 
     `scheduler` is the address of a Dask cluster. `journal` is a file that keeps finished trials.
     """
-    return run_sweep(settings or {}, files or {}, workers, scheduler, journal).table()
+    saved = load("thresholds", settings or {}, files or {})
+    return run_sweep(saved.settings, saved.files, workers, scheduler, journal).table()
 
 
 def run_sweep(
     settings: Mapping[str, Any],
-    files: Mapping[str, str | PathLike[str]],
+    files: Mapping[str, Upload],
     workers: int,
     scheduler: str | None,
     journal: str | PathLike[str] | None,
     announce: Callable[[str], None] | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Sweep:
-    plan = Plan(settings, {role: read_file(Path(path)) for role, path in files.items()})
-    for complaint in plan.form.complaints():
-        raise InputError(complaint)
+    plan = Plan(settings, files)
+    plan.form.check()
     ongoing = Sweep(plan, Journal(Path(journal)) if journal else None)
     with hire(workers, scheduler) as crew:
         _, cost = ongoing.forecast(crew.count)  # it also meets any fault in the data first

@@ -1,6 +1,6 @@
 """Reading flat settings such as {"noise": "gaussian", "noise.level": 25}."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -32,11 +32,15 @@ class Form:
                 self.refusals[key] = str(error)
         return self.values[key]
 
-    def complaints(self) -> list[str]:
+    def complaints(self, excused: Container[str] = ()) -> list[str]:
         """About settings that were refused, or that nothing asked for."""
-        unknown = [key[:40] for key in self.given if key not in self.fields]
+        unknown = [key[:40] for key in self.given if key not in self.fields and key not in excused]
         stray = f"These settings do not apply here: {', '.join(unknown[:10])}."
         return [*self.refusals.values(), *[stray] * bool(unknown)]
+
+    def check(self) -> None:
+        for complaint in self.complaints():
+            raise InputError(complaint)
 
     def as_text(self) -> dict[str, list[str]]:
         """Every setting as a link has it. Those that are automatic by default need no mention."""

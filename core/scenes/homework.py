@@ -16,6 +16,12 @@ from ..scoring import rmse
 from .matrices import MatrixScene
 
 MOST_CELLS = 30_000_000  # in one export
+TASK = """Your table holds some entries of a {} x {} matrix of low rank, perhaps with noise.
+It has no header, and NA marks the entries that are missing.
+
+Estimate the whole matrix. Hand in a table of the same shape, under the same file name, with a
+number in every cell. It is scored by its root mean square error over all entries.
+"""
 
 
 def problem_for(settings: Mapping[str, Any], secret: str, student: str) -> MatrixScene:
@@ -35,10 +41,24 @@ def export(settings: Mapping[str, Any], secret: str, students: Sequence[str]) ->
             scene = problem_for(settings, secret, student)
             table = np.full(scene.truth.shape, np.nan)
             table[scene.entries] = scene.values[1]
-            name = re.sub(r"[^\w -]", "_", student)
-            frame = pd.DataFrame(table).astype(object).fillna("NA")
-            archive.writestr(f"{number:02} {name}.csv", csv_bytes(frame, index=False))
+            sheet = csv_bytes(pd.DataFrame(table), index=False, missing="NA")
+            archive.writestr(f"{number:02} {_file_name(student)}.csv", sheet)
+        archive.writestr("README.txt", TASK.format(*table.shape))
     return buffer.getvalue()
+
+
+def _file_name(student: str) -> str:
+    return re.sub(r"[^\w -]", "_", student)
+
+
+def author_of(file_name: str, students: Sequence[str]) -> str | None:
+    """The student whom a file's name mentions: of Ann and Ann Lee, the longer."""
+
+    def words(text: str) -> str:
+        return re.sub(r"[\W_]+", " ", f" {text.casefold()} ")
+
+    named = [student for student in students if words(student) in words(file_name)]
+    return max(named, key=len, default=None)
 
 
 def check_size(scene: MatrixScene, students: int) -> None:

@@ -34,6 +34,19 @@ SOURCES = {"planted": "Planted at random", "upload": "Your own table", "tiny": "
 RELATIVE_LEVEL = {"high": 2, "label": "Noise, against the signal"}
 GRID = "1 2 ? 4 5;2 ? 6 8 10;3 6 9 ? 15;? 8 12 16 20;5 10 15 20 ?"
 RIVALS = ("svp-newtond", "als", "svt", "adaptive-als")
+LIKE_SIZES = 15  # columns whose sizes differ by less are taken to be in the same units
+DIGITS = (
+    4  # after a column's first, in a filled cell; any more would show only the solver's tolerance
+)
+
+
+def numbered_from_one(table: "pd.DataFrame") -> "pd.DataFrame":
+    """For showing: a file without labels has positions from 0."""
+
+    def shown(label: object) -> object:
+        return label + 1 if isinstance(label, int) else label
+
+    return table.rename(index=shown, columns=shown)
 
 
 def parse_grid(text: str) -> "pd.DataFrame":
@@ -73,7 +86,7 @@ class MatrixScene(KnownTruth):
         self.knows_truth = self.is_planted = self.source == "planted"
         if self.source == "tiny":
             self.grid: str = form.text("grid", Option("Numbers", "Rows end in semicolons.")) or GRID
-            self.share, self.evens = 0.0, False
+            self.share, self._evens = 0.0, False
             rank = form.number("rank", 1, replace(RANK, high=5))
             self.solvers[SVP.label] = form.build(SVP, "svp", {"rank": rank, "power_steps": 1})
             return
@@ -87,8 +100,7 @@ class MatrixScene(KnownTruth):
         self.reading["row_labels"] = yes_or_no(form, "file.row_labels", "First column is labels")
         hidden = Option("Share held out", "Of the known entries, hidden to score on.", 0, 0.9)
         self.share = form.number("held_out", 0.0, hidden)
-        evening = Option("Even out the columns", "Fit each column in units of its own size.")
-        self.evens = form.flag("even_columns", True, evening)
+        self._evens = yes_or_no(form, "even_columns", "Fit each column in units of its own size")
         self.read_solvers("adaptive-als", rank=2)
 
     @cached_property
@@ -108,8 +120,13 @@ class MatrixScene(KnownTruth):
         rows, cols = np.nonzero(~np.isnan(array))
         counts = np.maximum(np.bincount(cols, minlength=array.shape[1]), 1)
         sizes = np.sqrt(np.nansum(array**2, axis=0) / counts)
-        units = np.where(self.evens & (sizes > 0), sizes, 1.0)
+        differ = sizes.max() > LIKE_SIZES * sizes.min(where=sizes > 0, initial=np.inf)
+        units = np.where((differ if self._evens is None else self._evens) & (sizes > 0), sizes, 1.0)
         return rows, cols, array[rows, cols] / units[cols], units
+
+    @property
+    def evens(self) -> bool:
+        return bool((self.known[3] != 1).any())
 
     @cached_property
     def entries(self) -> tuple[Indices, Indices]:
@@ -139,6 +156,12 @@ class MatrixScene(KnownTruth):
         shape = self.truth.shape if self.is_planted else self.table.shape
         return Problem.from_entries(*self.entries, self.values[1], shape)
 
+    def ending(self, run: Run) -> str:
+        """A planted matrix needs samples for its own rank, whatever the solver's is."""
+        if not self.is_planted:
+            return super().ending(run)
+        return " ".join([run.message, *self.gaps(self.planted.rank).sentences])
+
     def scorer(self) -> Scorer:
         if self.is_planted:
             return super().scorer()
@@ -156,5 +179,8 @@ class MatrixScene(KnownTruth):
         rows, cols = np.arange(len(array))[:, None], np.arange(array.shape[1])
         array[self.gaps(run.estimate.rank).undetermined(rows, cols)] = np.nan
         table = self.table
-        filled = np.where(table.isna(), array * self.known[3], table)
+        sizes = table.abs().max().fillna(0).to_numpy()
+        places = DIGITS - np.floor(np.log10(np.where(sizes > 0, sizes, 1))).astype(int)
+        rounded = np.column_stack([*map(np.round, (array * self.known[3]).T, places)])
+        filled = np.where(table.isna(), rounded, table)
         return pd.DataFrame(filled, table.index, table.columns)

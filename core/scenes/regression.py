@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SOURCES = {"example": "Generated example", "table": "Your own table", "tables": "Two tables"}
-RIVALS = ("reduced-rank-ridge", "ridge", "least-squares")
+BEST = "reduced-rank-ridge"
 
 
 class RegressionScene(Scene):
@@ -46,7 +46,9 @@ class RegressionScene(Scene):
         self.intercept = form.flag("intercept", True, Option("Intercept", "Fit a constant too."))
         alike = Option("Standardise predictors", "So that a ridge or prior treats them alike.")
         self.standardise = form.flag("standardise", True, alike)
-        self.read_solvers("gibbs", rank, rivals=RIVALS)
+        # The example shows a sampler at work; for real data, the best predictor comes first.
+        first, second = ("gibbs", BEST) if self.source == "example" else (BEST, "gibbs")
+        self.read_solvers(first, rank, rivals=(second, "ridge", "least-squares"))
 
     def _read_columns(self) -> None:
         first, second = self._tables

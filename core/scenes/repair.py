@@ -23,9 +23,8 @@ from ..solvers.patches import Patches
 from .form import Form
 from .upload import Upload
 
-Stroke = Mapping[
-    str, Any
-]  # "radius", "erase", and "points" as x, y, x, y... in the picture's pixels
+# "radius", "erase", and "points" as x, y, x, y... in the picture's pixels
+Stroke = Mapping[str, Any]
 PREVIEW = 640  # the side of the part that is repaired while the user waits
 
 
@@ -72,6 +71,16 @@ class Repair:
             most = capacity().repair_pixels
             marked = self.files["mask"].read(read_mask, picture=given, most_pixels=most)
         return marked | given.transparent() if self.fills_transparent else marked
+
+    def drop_unfit_mask(self) -> str:
+        """Go on without a mask that cannot be used, and say what was wrong with it."""
+        if "mask" in self.files and self.given:
+            try:
+                self.missing([])
+            except InputError as error:
+                del self.files["mask"]
+                return str(error)
+        return ""
 
     def missing(self, strokes: Sequence[Stroke]) -> Flags:
         canvas = Image.fromarray(self.marked)

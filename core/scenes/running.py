@@ -9,8 +9,8 @@ from ..api.result import Outcome
 from ..errors import InputError
 from ..solvers.base import Solver
 from . import SCENES
-from .scene_file import decode
-from .upload import Upload, read_file
+from .scene_file import UPLOADS, SavedScene, decode
+from .upload import read_file
 
 
 def run_scene(
@@ -25,14 +25,24 @@ def run_scene(
     `scene` is a page's name or a scene file's path; `settings` and `files` override its own.
     The `extra` solvers join the race.
     """
-    given: dict[str, Any] = {}
-    uploads: dict[str, Upload] = {}
-    if scene not in SCENES:
-        saved = decode(read_file(Path(scene)).data)
-        scene, given, uploads = saved.page, dict(saved.settings), dict(saved.files)
-    uploads |= {role: read_file(Path(path)) for role, path in (files or {}).items()}
-    ready = SCENES[str(scene)](given | dict(settings or {}), uploads)
-    for complaint in ready.form.complaints():
-        raise InputError(complaint)
-    ready.solvers |= {solver.label: solver for solver in extra}
-    return {label: Outcome(run.finish()) for label, run in ready.runs().items()}
+    return race(load(scene, settings or {}, files or {}), extra)
+
+
+def load(
+    scene: str | PathLike[str],
+    settings: Mapping[str, Any],
+    files: Mapping[str, str | PathLike[str]],
+) -> SavedScene:
+    named = SavedScene(str(scene), {}, {}) if scene in UPLOADS else None
+    saved = named or decode(read_file(Path(scene)).data)
+    uploads = {role: read_file(Path(path)) for role, path in files.items()}
+    return SavedScene(saved.page, {**saved.settings, **settings}, {**saved.files, **uploads})
+
+
+def race(saved: SavedScene, extra: Iterable[Solver] = ()) -> dict[str, Outcome]:
+    if saved.page not in SCENES:
+        raise InputError(f"A {saved.page} scene has no race: use lowrank-lab run, or the app.")
+    scene = SCENES[saved.page](saved.settings, saved.files)
+    scene.form.check()
+    scene.solvers |= {solver.label: solver for solver in extra}
+    return {label: Outcome(run.finish()) for label, run in scene.runs().items()}

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED
 
 from ..capacity import capacity
 from ..errors import InputError
@@ -16,6 +17,8 @@ from .upload import Upload
 FORMAT, VERSION = "lowrank-lab scene", 1
 SUFFIX = ".lowrank"
 MOST_SETTINGS_BYTES = 1_000_000
+UPLOADS = {page: kind.uploads for page, kind in SCENES.items()}
+UPLOADS |= {"repair": ("picture", "mask"), "thresholds": UPLOADS["images"] + UPLOADS["ratings"]}
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class SavedScene:
         contents = {"format": FORMAT, "version": VERSION, "page": self.page}
         description = json.dumps(contents | {"settings": self.settings, "files": names}, indent=1)
         buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with zipfile.ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr("scene.json", description)
             for role, file in self.files.items():
                 archive.writestr(f"files/{role}", file.data)
@@ -53,6 +56,8 @@ def _read(archive: zipfile.ZipFile) -> SavedScene:
     megabytes = capacity().upload_megabytes
     if sum(entry.file_size for entry in archive.infolist()) > megabytes * 10**6:
         raise InputError(f"The scene unpacks to more than the limit of {megabytes:,} MB.")
+    if {entry.compress_type for entry in archive.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
+        raise ValueError  # the other methods unpack without regard to the stated size
     with archive.open("scene.json") as file:
         description = json.loads(file.read(MOST_SETTINGS_BYTES))
     if description["format"] != FORMAT or description["version"] < 1:
@@ -63,7 +68,7 @@ def _read(archive: zipfile.ZipFile) -> SavedScene:
             f"up to version {VERSION}. Update Low-Rank Lab to open it."
         )
     files = {}
-    for role in SCENES[description["page"]].uploads:
+    for role in UPLOADS[description["page"]]:
         if role in description["files"]:
             entry = archive.getinfo(f"files/{role}")
             with archive.open(entry) as file:  # never past its stated size, whatever it holds

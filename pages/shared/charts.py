@@ -27,10 +27,12 @@ def colour_of(name: str) -> str:
 
 
 def lanes_for(runs: Mapping[str, Run]) -> list[dict[str, Any]]:
-    """Runs that share a colour, such as one sampler's four priors, differ in their dashes."""
-    lanes, taken = [], Counter[str]()
-    for label, run in runs.items():
-        colour, burn_in = colour_of(run.solver.name), getattr(run.solver, "burn_in", None)
+    """An algorithm's further runs borrow spare colours. Runs of one colour differ in dashes."""
+    lanes, taken, names = [], Counter[str](), [run.solver.name for run in runs.values()]
+    spare = [colour for colour in COLOURS if colour not in map(colour_of, names)]
+    for place, (label, run) in enumerate(runs.items()):
+        again, burn_in = run.solver.name in names[:place], getattr(run.solver, "burn_in", None)
+        colour = spare.pop(0) if again and spare else colour_of(run.solver.name)
         lanes.append({
             "label": label,
             "colour": colour,
@@ -76,6 +78,9 @@ def charts_for(scene: Scene, stage: Stage) -> list[Chart]:
     )
     rank = _lines("Rank", "Rank of the iterate", _series("rank", "Rank"), fromZero=True)
     plain = [incoherence, *([rank, spectrum] if len(solvers) > 1 else [spectrum, rank]), leverage]
+    if "patches" in names:
+        groups = _lines("Rank of a group", "Mean", _series("group_rank", "Rank"), fromZero=True)
+        plain = [spectrum, groups, incoherence, rank, leverage]
     bayesian = _bayesian(names)
     others = bayesian + plain if first.name in ("gibbs", "vb") else plain + bayesian
     return [_errors(scene, stage, known), *others]
@@ -120,8 +125,8 @@ def _bayesian(names: set[str]) -> list[Chart]:
     )
     offers = [
         (gammas, {"gibbs", "vb"}),
-        (_lines("ELBO", "Lower bound, nats", _series("elbo", "ELBO")), {"vb"}),
         (coverage, {"gibbs", "vb", "gibbs-ratings"}),
+        (_lines("ELBO", "Lower bound, nats", _series("elbo", "ELBO")), {"vb"}),
         (draws, {"gibbs", "gibbs-ratings"}),
         (_lines("Noise level σ", "σ", _series("sigma", "σ")), {"gibbs", "vb", "adaptive-als"}),
     ]

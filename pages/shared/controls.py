@@ -121,7 +121,7 @@ class Controls:
         key = f"{self.settings.page} {field.name} {part}".strip()
 
         def keep() -> None:
-            new = st.session_state[key]
+            new, self.settings.waiting = st.session_state[key], False
             self.settings.chosen[field.name] = 1.0 if part and new == NUMBER else new
 
         if st.session_state.get(key, ...) != value:

@@ -10,7 +10,7 @@ from core.scenes.scene_file import decode
 from .lessons import read_lessons
 from .page import PAGES, complain, start_page
 from .player import playback_of, show_player
-from .settings import LESSON, settings_of
+from .settings import settings_of
 
 
 def show_home() -> None:
@@ -21,12 +21,7 @@ def show_home() -> None:
         st.markdown("**Lessons**")
         with st.container(gap=None):
             for number, lesson in enumerate(lessons.values(), start=1):
-                st.page_link(
-                    PAGES[lesson.page],
-                    label=f"{number}\\. {lesson.title}",
-                    help=lesson.question,
-                    query_params={LESSON: lesson.name},
-                )
+                lesson.link(f"{number}\\. {lesson.title}")
         for fault in faults:
             complain(fault)
         if file := st.file_uploader(

@@ -12,11 +12,11 @@ from core.run import Run
 from core.scenes import Scene
 
 from .controls import Controls
-from .lessons import show_lesson
+from .lessons import show_lesson_panel
 from .page import complain, say, start_page
 from .playback import Playback
 from .player import playback_of, show_player
-from .settings import Settings, settings_of
+from .settings import Reading, Settings, settings_of
 from .takeaway import pick_run, show_takeaway
 
 NOTATION = (
@@ -29,22 +29,30 @@ Tabs = dict[str, Callable[[], None]]
 SceneKind = TypeVar("SceneKind", bound=Scene)
 
 
+def open_page(page: str, reader: Callable[..., Reading]) -> tuple[Reading, Controls]:
+    """What `reader` makes of the page's settings and uploads, and the controls for them."""
+    start_page(page.title())
+    settings = settings_of(page)
+    reading = settings.read(reader)
+    if settings.lesson:
+        show_lesson_panel(settings.lesson)
+    return reading, Controls(settings, reading.form)
+
+
 def introduce(settings: Settings, watch_for: str) -> DeltaGenerator:
     """The place for messages. It is always there, as a new element would rebuild the player."""
     settings.offer_reset()
-    notices = st.container(gap="xsmall")
+    notices, lesson = st.container(gap="xsmall"), settings.lesson
     with notices:
-        show_lesson(settings.lesson, watch_for)
+        st.markdown(f"**{lesson.title}.** {lesson.question}" if lesson else watch_for)
         settings.show_complaints()
     return notices
 
 
 class Lab(Generic[SceneKind]):
     def __init__(self, kind: type[SceneKind]) -> None:
-        start_page(kind.page.title())
-        self.settings = settings_of(kind.page)
-        self.scene = self.settings.read(kind)
-        self.controls = Controls(self.settings, self.scene.form)
+        self.scene, self.controls = open_page(kind.page, kind)
+        self.settings = self.controls.settings
 
     def open(self, details: str) -> None:
         st.session_state[self._details_key] = details
@@ -63,7 +71,12 @@ class Lab(Generic[SceneKind]):
             self.scene = playback.scene  # type: ignore[assignment]  # the same, with its data
             for reason in self.scene.declined.values():
                 say(reason)
-        show_player(playback, veiled=self.settings.veiled, awaited=bool(self._opened))
+        show_player(
+            playback,
+            veiled=self.settings.veiled,
+            paused=self.settings.waiting,
+            awaited=bool(self._opened),
+        )
         return playback
 
     def details(self, playback: Playback, contents: Tabs, revealing: Tabs | None = None) -> None:

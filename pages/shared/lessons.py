@@ -11,6 +11,7 @@ import streamlit as st
 from .page import ASSETS, PAGES
 
 FOLDER_VARIABLE = "LOWRANK_LAB_LESSONS"
+LESSON = "lesson"  # in an address
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,15 @@ class Lesson:
     explanation: str
     settings: dict[str, Any]
 
+    def link(self, label: str) -> None:
+        st.page_link(PAGES[self.page], label=label, query_params={LESSON: self.name})
+
 
 def read_lessons() -> tuple[dict[str, Lesson], list[str]]:
     """The built-in lessons and the lecturer's, by file name; and what is wrong with any others."""
     folders = [ASSETS / "lessons", *map(Path, filter(None, [os.environ.get(FOLDER_VARIABLE)]))]
     found, faults = {}, []
-    for path in sorted((p for f in folders for p in f.glob("*.toml")), key=lambda path: path.name):
+    for path in sorted((p for f in folders for p in f.glob("*.toml")), key=lambda path: path.stem):
         try:
             fields = tomllib.loads(path.read_text("utf-8-sig"))
             fields["settings"] = _flattened(fields.get("settings", {}))
@@ -48,10 +52,11 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def show_lesson(lesson: Lesson | None, watch_for: str) -> None:
-    if lesson is None:
-        st.markdown(watch_for)
-        return
-    question, answer = st.columns([8, 1], vertical_alignment="center")
-    question.markdown(f"**{lesson.title}.** {lesson.question}")
-    answer.popover("Explain").markdown(lesson.explanation)
+def show_lesson_panel(lesson: Lesson) -> None:
+    """In the sidebar, where the explanation covers none of what it explains."""
+    with st.sidebar.expander("Explain"):
+        st.markdown(lesson.explanation)
+        for following in [each for each in read_lessons()[0].values() if each.name > lesson.name][
+            :1
+        ]:
+            following.link("Next lesson")

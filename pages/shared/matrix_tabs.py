@@ -1,11 +1,15 @@
 """The Matrices page's tabs."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import streamlit as st
 
+from core.arrays import Flags
 from core.linalg.incoherence import leverage_scores
 from core.problems.entries import Entries
 from core.scenes import MatrixScene
+from core.scenes.matrices import numbered_from_one
 
 from .charts import COLOURS
 from .figures import GREY, bars, show_figure
@@ -14,7 +18,10 @@ from .page import say
 from .playback import Playback
 from .takeaway import download_table
 
-PREVIEW = 60
+if TYPE_CHECKING:
+    import pandas as pd
+
+PREVIEW = np.s_[:200, :60]
 CELLS = 200
 
 
@@ -22,15 +29,23 @@ def completed_table(scene: MatrixScene, playback: Playback) -> None:
     if not (run := finished_run(playback)):
         return
     if not scene.is_planted:
-        st.caption("Your own entries are kept. Cells that the data cannot determine stay blank.")
+        st.caption("Filled cells are shaded. Those that the data cannot determine stay blank.")
         for sentence in scene.gaps(run.estimate.rank).sentences:
             say(sentence)
         table = scene.remember(("completed", run, run.iteration), lambda: scene.completed(run))
-        st.dataframe(table.iloc[:1000, :PREVIEW])
+        _preview(table, scene.table.isna().to_numpy())
     labelled = not scene.is_planted and scene.table.index.dtype.kind != "i"
     download_table(
         "Download the completed table", "completed.csv", lambda: scene.completed(run), labelled
     )
+
+
+def _preview(table: "pd.DataFrame", was_blank: Flags) -> None:
+    shown = numbered_from_one(table.iloc[PREVIEW]).rename(columns=str, index=str)
+    shown = shown.reset_index(names=" ")  # a style needs unique labels, which a file may not have
+    shades = np.where(was_blank[PREVIEW], "background-color: #e69f0055", "")
+    style = shown.style.apply(lambda _: np.insert(shades, 0, "", axis=1), axis=None)
+    st.dataframe(style.format("{:.10g}", shown.columns[1:], na_rep=""), hide_index=True)
 
 
 def sampling_pattern(scene: MatrixScene, playback: Playback) -> None:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -70,6 +71,7 @@ class Grid:
     shape: tuple[int, int]
     caption: str = ""
     labels: tuple[Sequence[str], Sequence[str]] | None = None
+    units: Floats | float = 1.0  # turns each column's values into the numbers that are written
 
     @property
     def crisp(self) -> bool:
@@ -97,13 +99,16 @@ class Panel:
             "title": self.title,
             "image": data_uri(self.image(small), exact=grid.crisp),
             "crisp": grid.crisp,
+            "stretched": bool(grid.labels),
             "secret": self.secret,
             "scale": self.look.legend(),
             "caption": grid.caption,
         }
         if grid.labels and not small and grid.shape[0] * grid.shape[1] <= MOST_HOVER_CELLS:
-            rows = self.values(np.s_[:, :]).tolist()
-            values = [[f"{value:.3g}" if value == value else None for value in row] for row in rows]
+            rows = (self.values(np.s_[:, :]) * grid.units).tolist()
+            values = [
+                [float(f"{x:.4g}") if math.isfinite(x) else None for x in row] for row in rows
+            ]
             return message | {"rows": grid.labels[0], "columns": grid.labels[1], "values": values}
         return message
 

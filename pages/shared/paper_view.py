@@ -34,7 +34,7 @@ class PaperChoice:
             else each.title
             for each in (SVP_PAPER if svp else ALQUIER)
         }
-        usual = "2a" if svp else "priors-by-k"
+        usual = "1a" if svp else "priors-by-k"
         self.figure = FIGURES[self.form.word("figure", usual, titles, Option("Figure", ""))]
         sizes = SIZES if capacity() is ALONE else {"quick": SIZES["quick"]}
         self.full = self.form.word("size", "quick", sizes, Option("Size", "")) == "paper"

@@ -65,7 +65,12 @@ def rank_slider(scene: PictureScene) -> None:
     )
     picture, facts = st.columns(2)
     with facts:
-        rank = st.slider("Rank of the clean picture's truncated SVD", 0, most, min(10, most))
+        rank = st.slider(
+            "Rank of the clean picture's truncated SVD",
+            0,
+            most,
+            min(10, int(np.count_nonzero(values))),
+        )
         approximation = svd.top(rank).matrix().to_array().reshape(scene.original.shape)
         st.markdown(
             f"{picture_scores(approximation, scene.original)}, from {rank * (m + n):,} numbers: "
@@ -90,7 +95,7 @@ def patch_group(scene: PictureScene) -> None:
     def remember_click() -> None:
         st.session_state["spot"] = st.session_state["patch picture"]["click"]
 
-    x, y = st.session_state.get("spot") or (width // 2, height // 2)
+    x, y = st.session_state.get("spot") or spot.strongest_edge(scene.original)
     try:
         group = spot.patch_group(damaged, min(round(y), height - 1), min(round(x), width - 1))
     except InputError as error:

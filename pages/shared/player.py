@@ -28,7 +28,9 @@ def playback_of(scene: Scene, page: str) -> Playback:
     return playback
 
 
-def show_player(playback: Playback, *, veiled: bool = False, awaited: bool = False) -> None:
+def show_player(
+    playback: Playback, *, veiled: bool = False, paused: bool = False, awaited: bool = False
+) -> None:
     """If the result is `awaited`, the page reruns when the runs have ended."""
     show = {
         "id": playback.id,
@@ -36,6 +38,7 @@ def show_player(playback: Playback, *, veiled: bool = False, awaited: bool = Fal
         "charts": charts_for(playback.scene, playback.stage),
         "stills": playback.stills,
         "veiled": veiled,
+        "paused": paused,
         "awaited": awaited,
         "finished": playback.finished,
         "waiting": WAITING,

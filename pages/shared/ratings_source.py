@@ -38,6 +38,13 @@ def _is_ambiguous(scene: RatingsScene) -> bool:
 
 
 def offer_movielens(controls: Controls) -> None:
+    with st.container():  # always there, so that the uploader keeps its place
+        if "movielens" not in controls.settings.files:
+            _offer_download(controls)
+    controls.upload("movielens", "A MovieLens zip")
+
+
+def _offer_download(controls: Controls) -> None:
     edition = st.selectbox("Edition", editions(), format_func=lambda each: each.label)
     st.caption(TERMS)
     if st.button("Use the cached copy" if edition.path.exists() else "Download it"):
@@ -49,7 +56,6 @@ def offer_movielens(controls: Controls) -> None:
         else:
             st.rerun()
         bar.empty()
-    controls.upload("movielens", "Or upload the zip")
 
 
 def show_report(scene: RatingsScene) -> None:

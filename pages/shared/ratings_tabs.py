@@ -41,24 +41,29 @@ def _result(scene: RatingsScene, playback: Playback) -> RatingsResult | None:
 def recommendations(scene: RatingsScene, playback: Playback) -> None:
     if not (result := _result(scene, playback)):
         return
-    ratings = scene.training.ratings
+    # Held-out ratings are of items that the user has seen, too.
+    ratings, everything = scene.training.ratings, scene.ratings
     asking, answer = st.columns([2, 3], gap="large")
     with asking:
         if st.radio("For", ["A user in the data", "Me"], horizontal=True) == "Me":
             user: object = _my_ratings(scene)
         else:
-            busiest = np.argsort(-scene.problem.operator.degrees[0], kind="stable")[:MOST_CHOICES]
+            counts = np.bincount(everything.rows, minlength=everything.shape[0])
+            has_more = np.where(counts < everything.shape[1], counts, 0)  # to be recommended
+            busiest = np.argsort(-has_more, kind="stable")[:MOST_CHOICES]
             user = st.selectbox(
-                "User: pick one, or type any id", ratings.users[busiest], accept_new_options=True
+                "User: pick one, or type any id", everything.users[busiest], accept_new_options=True
             )
             if user not in ratings.users:
                 st.caption("This user has no training ratings, so these go by the biases alone.")
     with answer:
-        everything = scene.ratings  # held-out ratings are of items that the user has seen, too
         row = lookup(user, everything.users)[0] if isinstance(user, str) else -1
         table = result.recommend(
             user, without=everything.items[everything.cols[everything.rows == row]]
         )
+        if table.empty:
+            st.markdown("Every item has been rated already, so nothing is left to recommend.")
+            return
         st.dataframe(table, hide_index=True, column_config=NUMBERS)
         download_table("Download these", "recommendations.csv", lambda: table)
 
@@ -132,6 +137,8 @@ def item_map(scene: RatingsScene, playback: Playback) -> None:
         "mode": "markers+text",
         "text": _where_there_is_room(titles, items[["x", "y"]].to_numpy()),
         "textposition": "top center",
+        "textfont": {"shadow": "auto"},
+        "cliponaxis": False,
         "hovertext": titles,
         "hoverinfo": "text",
         "marker": {
@@ -141,12 +148,19 @@ def item_map(scene: RatingsScene, playback: Playback) -> None:
             "colorbar": {"title": {"text": "Predicted mean"}},
         },
     }
-    show_figure("item map", [trace], "First taste factor", "Second taste factor", height=520)
+    margin = 0.12 * np.ptp(items["x"]) + 1e-9  # for the outermost labels
+    x = {
+        "title": "First taste factor",
+        "range": [items["x"].min() - margin, items["x"].max() + margin],
+    }
+    show_figure("item map", [trace], x, "Second taste factor", height=520)
     st.caption("The most rated items. Neighbours are liked and disliked by the same people.")
 
 
 def _where_there_is_room(titles: list[str], points: Floats) -> list[str]:
     """The first titles that do not overlap an earlier one, and nothing for the rest."""
+    if len(titles) <= MOST_LABELS:
+        return titles
     points = points / (np.ptp(points, axis=0) * [0.25, 0.05] + 1e-12)  # in sizes of a label
     shown: list[int] = []
     for place, point in enumerate(points):

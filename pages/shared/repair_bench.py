@@ -11,6 +11,7 @@ from core.api.pictures import Progress
 from core.capacity import capacity
 from core.data.picture_file import Picture
 from core.scenes.repair import Repair, Stroke
+from core.scenes.upload import Upload
 
 from .components import mount
 from .jobs import Job, follow
@@ -79,7 +80,10 @@ class Bench:
         def draw() -> None:
             after, progress = self.latest or (None, None)
             mount("compare", "compare", {"before": self._before, "after": after})
-            st.caption(self._describe(progress))
+            if self.preview.finished:
+                st.markdown(self._describe(progress))
+            else:
+                st.progress(progress.share if progress else 0.0, self._describe(progress))
 
         follow(self.preview, draw, seconds=0.3)
 
@@ -89,8 +93,7 @@ class Bench:
             return f"Working.{part}"
         noise = f"noise of {progress.sigma:.0f} grey levels" if progress.sigma else "no noise"
         how = "Found" if self.repair.sigma is None else "Assumed"
-        state = "" if progress.picture else f" Improving: {progress.share:.0%}."
-        return f"{how} {noise}{', and specks' * progress.specks}.{part}{state}"
+        return f"{how} {noise}{', and specks' * progress.specks}.{part}"
 
     def show_export(self) -> None:
         last = self.latest[1] if self.previews_all and self.latest else None
@@ -102,7 +105,9 @@ class Bench:
             job = self.export
             follow(job, lambda: st.progress(job.items[-1].share if job.items else 0.0, "Repairing"))
             st.button("Cancel", on_click=self._cancel)
-        elif not self.previews_all:
+        elif self.previews_all:
+            st.button("Download at full size", disabled=True, key="not yet")
+        else:
             if self.export:
                 follow(self.export, lambda: None)  # it failed, and this says why
             st.button(
@@ -110,6 +115,11 @@ class Bench:
                 type="primary",
                 on_click=self._begin,
             )
+
+    def files(self) -> dict[str, Upload]:
+        """For a scene file, in which all that has been painted becomes the mask."""
+        mask = Upload("mask.png", Picture(self.missing * np.uint8(255)).encode())
+        return self.repair.files | {"mask": mask}
 
     def _begin(self) -> None:
         self.export = Job(replace(each, estimate=None) for each in self.repair.whole(self.missing))
@@ -125,7 +135,6 @@ def bench_of(repair: Repair) -> Bench:
     if bench is None or bench.repair.files.get("picture") is not repair.files.get("picture"):
         bench = st.session_state["bench"] = Bench(repair)
     elif (bench.repair.form.values, bench.repair.files) != (repair.form.values, repair.files):
-        repair.missing([])  # a mask that does not fit is refused before anything changes
         bench.repair = repair
         bench.refresh()
     return bench

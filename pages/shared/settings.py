@@ -9,10 +9,10 @@ import streamlit as st
 from core.scenes.form import Form
 from core.scenes.upload import Upload
 
-from .lessons import Lesson, read_lessons
-from .page import complain
+from .lessons import LESSON, Lesson, read_lessons
+from .page import PAGES, complain
 
-HIDE, VEIL, LESSON = "hide", "veil", "lesson"  # they change what is shown, not what is run
+HIDE, VEIL = "hide", "veil"  # they change what is shown, not what is run
 
 
 class HasForm(Protocol):
@@ -31,6 +31,8 @@ class Settings:
     hidden: list[str] = field(default_factory=list)  # controls, or "all"
     veiled: bool = False  # the original waits for Reveal
     lesson: Lesson | None = None
+    waiting: bool = False  # a lesson does not start until the class has made its prediction
+    from_sweep: bool = False
     complaints: list[str] = field(default_factory=list)  # about the link or file just opened
     fresh: bool = False  # just opened, so not yet checked
 
@@ -38,9 +40,10 @@ class Settings:
         """Start again from a link's, a lesson's or a scene file's settings."""
         self.chosen, self.fresh = dict(given), True
         self.lesson = read_lessons()[0].get(str(self.chosen.get(LESSON)))
+        self.waiting, self.from_sweep = bool(self.lesson), False
         if self.lesson:
             del self.chosen[LESSON]
-            self.chosen = self.chosen or dict(self.lesson.settings)
+            self.chosen = self.lesson.settings | self.chosen
         hidden = self.chosen.pop(HIDE, [])
         self.hidden = hidden.split(",") if isinstance(hidden, str) else list(hidden)
         self.veiled = str(self.chosen.pop(VEIL, "")).lower() in ("true", "1")
@@ -54,7 +57,7 @@ class Settings:
         reading = reader(self.chosen, self.files)
         form, self.complaints = reading.form, []
         if self.fresh:
-            self.fresh, self.complaints = False, form.complaints()
+            self.fresh, self.complaints = False, form.complaints(self._of_lesson)
             # A setting that the link merely repeats should go on following the others.
             changed = [k for k in form.fields if form.values[k] != form.fields[k].default]
             self.chosen = {key: form.values[key] for key in changed}
@@ -67,11 +70,18 @@ class Settings:
     def link(self, form: Form) -> dict[str, list[str]]:
         lesson = self.lesson.name if self.lesson else ""
         shown = {VEIL: "true" * self.veiled, HIDE: ",".join(self.hidden), LESSON: lesson}
-        return form.as_text() | {key: [text] for key, text in shown.items() if text}
+        cleared = {key: ["auto"] for key in self._of_lesson if key in form.values}
+        return cleared | form.as_text() | {key: [text] for key, text in shown.items() if text}
+
+    @property
+    def _of_lesson(self) -> Mapping[str, Any]:
+        return self.lesson.settings if self.lesson else {}
 
     def offer_reset(self) -> None:
         """Uploads are kept."""
-        if self.chosen or self.lesson or self.hidden or self.veiled:
+        if self.from_sweep:
+            st.sidebar.page_link(PAGES["thresholds"], label="Back to the sweep")
+        if self.lesson or (self.chosen and not self.hidden):
             label = "Leave the lesson" if self.lesson else "Back to the defaults"
             st.sidebar.button(label, type="tertiary", on_click=self.open, args=({},))
 

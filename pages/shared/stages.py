@@ -10,7 +10,7 @@ from core.linalg.posterior import View
 from core.moments import everything
 from core.problems.picture import WHITE
 from core.scenes.base import Scene
-from core.scenes.matrices import MatrixScene
+from core.scenes.matrices import MatrixScene, numbered_from_one
 from core.scenes.pictures import PictureScene
 from core.scenes.ratings import RatingsScene
 from core.scenes.regression import RegressionScene
@@ -77,16 +77,18 @@ def _matrix(scene: MatrixScene) -> Stage:
     caption = f"The top left {len(rows)} × {len(cols)} of {m} × {n}." * (max(m, n) > CORNER)
     view, given = _block(rows, cols), _scatter(rows, cols, *scene.entries, values)
     if scene.is_planted:
-        labels = [f"row {i + 1}" for i in rows], [f"column {j + 1}" for j in cols]
+        labels = [str(i + 1) for i in rows], [str(j + 1) for j in cols]
         grid = Grid(given.shape, caption, labels)
         titles = "Truth", "Samples", "Error"
         return Stage(grid, view, Look(-3, 3, "RdBu_r"), "", view(scene.truth), given, titles, 1 / 6)
-    table = scene.table
+    table = numbered_from_one(scene.table)
     labels = [str(name) for name in table.index[rows]], [str(name) for name in table.columns[cols]]
-    caption += " Each column is in units of its own size." * scene.evens
+    caption += " Colours and errors are in units of each column's size." * scene.evens
     low, high = np.percentile(values, [1, 99])
     look = Look(low, high, "Viridis")
-    return Stage(Grid(given.shape, caption, labels), view, look, "", given=given)
+    return Stage(
+        Grid(given.shape, caption, labels, scene.known[3][cols]), view, look, "", given=given
+    )
 
 
 @stage_for.register

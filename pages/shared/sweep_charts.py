@@ -14,7 +14,7 @@ from .charts import COLOURS, DASHES, colour_of
 from .figures import GREY, Trace, line
 
 Findings = dict[Cell, Finding]
-SUCCESS_SCALE = [[0, "#5d5d68"], [1, "#f6edb8"]]  # quiet, so that the algorithms' colours show
+SUCCESS_SCALE = [[0, "#4b4b58"], [1, "#f6edb8"]]  # quiet, so that the algorithms' colours show
 
 
 def x_axis(plan: Plan) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def phase_diagram(sweep: Sweep, solver: str) -> list[Trace]:
     plan = sweep.plan
     measured, inferred = np.full((2, len(plan.ys), len(plan.xs)), np.nan)
     texts = np.full(measured.shape, "not tried; click to watch", object)
-    rings: list[tuple[float, float]] = []
+    marks: list[tuple[float, float, bool]] = []  # tried cells; did most run out of iterations?
     for row, y in enumerate(plan.ys):
         columns = sweep.line(solver, row)
         for column, found in columns.items():
@@ -56,14 +56,14 @@ def phase_diagram(sweep: Sweep, solver: str) -> list[Trace]:
                 _value(sweep, found),
                 _describe(sweep, found),
             )
-            if 2 * sum(sweep.verdict(each) == UNFINISHED for each in found.values()) > len(found):
-                rings.append((plan.xs[column], y))
+            unfinished = sum(sweep.verdict(each) == UNFINISHED for each in found.values())
+            marks.append((plan.xs[column], y, 2 * unfinished > len(found)))
         if tried := sorted(columns):
             inferred[row] = np.interp(range(len(plan.xs)), tried, measured[row, tried])
     colours: Trace = {"colorscale": SUCCESS_SCALE, "zmin": 0, "zmax": 1}
     title = MEASURES[plan.measure]
     if plan.measure == "error":
-        measured, inferred = np.log10(np.clip([measured, inferred], 1e-6, 1))
+        inferred = np.log10(np.clip(inferred, 1e-6, 1))
         colours, title = (
             {"colorscale": "Cividis", "reversescale": True, "zmin": -6, "zmax": 0},
             "log₁₀ error",
@@ -78,32 +78,20 @@ def phase_diagram(sweep: Sweep, solver: str) -> list[Trace]:
         [[solver, row, column, 0] for column in range(len(plan.xs))] for row in range(len(plan.ys))
     ]
     bar = {"title": {"text": title, "side": "right"}, "thickness": 12}
-    ring = {"symbol": "circle-open", "color": "white", "size": 9, "line": {"width": 2}}
-    over: list[Trace] = [*_limits(plan, flip=False), *_boundaries(sweep, flip=False)]
-    over.append(
-        {
-            "x": [x for x, _ in rings],
-            "y": [y for _, y in rings],
-            "mode": "markers",
-            "marker": ring,
-            "name": "Out of iterations",
-            "showlegend": False,
-        }
-    )
-    return [
-        cells | {"z": inferred, "opacity": 0.72, "showscale": False, "hoverinfo": "skip"},
-        cells
-        | {
-            "z": measured,
-            "text": texts,
-            "customdata": links,
-            "hoverinfo": "text",
-            "colorbar": bar,
-            "xgap": 1,
-            "ygap": 1,
+    dots = {
+        "x": [x for x, _, _ in marks],
+        "y": [y for _, y, _ in marks],
+        "mode": "markers",
+        "marker": {
+            "symbol": ["circle-open" if ringed else "circle" for *_, ringed in marks],
+            "size": [8 if ringed else 4 for *_, ringed in marks],
+            "color": "#9a9aa2",
         },
-        *(trace | {"hoverinfo": "skip"} for trace in over),
-    ]
+        "showlegend": False,
+    }
+    over = [dots, *_limits(plan, flip=False), *_boundaries(sweep, flip=False)]
+    cells |= {"z": inferred, "text": texts, "customdata": links, "hoverinfo": "text"}
+    return [cells | {"colorbar": bar}, *(trace | {"hoverinfo": "skip"} for trace in over)]
 
 
 def _along(
@@ -123,11 +111,11 @@ def _limits(plan: Plan, flip: bool) -> list[Trace]:
             plan,
             name,
             values,
-            GREY if flip else "#a8a8a8",
+            GREY if flip else "white",
             dash,
             flip,
             mode="lines",
-            showlegend=not flip,
+            showlegend=flip,
         )
         for name, (values, dash) in limits.items()
     ]

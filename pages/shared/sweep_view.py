@@ -22,27 +22,27 @@ from .sweep_charts import (
     x_axis,
     y_axis,
 )
-from .takeaway import download_table
+from .takeaway import download_scene, download_table
 
 PATIENCE = 60  # seconds; a sweep that is likely to take longer waits for Start
 
 
 class Sweeping:
-    def __init__(self, plan: Plan, identity: str) -> None:
+    def __init__(self, plan: Plan, identity: str, waiting: bool) -> None:
         self.identity, self.sweep, workers = identity, Sweep(plan), crew()
         seconds, self.cost = self.sweep.forecast(workers.count)
         self.job = Job(self.sweep.run(workers), computes=False)
-        self.job.stopped = seconds > PATIENCE
+        self.job.stopped = waiting or seconds > PATIENCE
 
 
-def sweeping_of(plan: Plan) -> Sweeping:
+def sweeping_of(plan: Plan, waiting: bool) -> Sweeping:
     identity = json.dumps([plan.form.values, plan.scene.identity], sort_keys=True)
     sweeping: Sweeping | None = st.session_state.get("sweeping")
     if sweeping is None or sweeping.identity != identity:
         if sweeping:
             sweeping.job.stopped = True
             del st.session_state["sweeping"]
-        sweeping = st.session_state["sweeping"] = Sweeping(plan, identity)
+        sweeping = st.session_state["sweeping"] = Sweeping(plan, identity, waiting)
     return sweeping
 
 
@@ -55,6 +55,7 @@ def show_sweep(sweeping: Sweeping) -> None:
             st.button("Try again", on_click=st.session_state.__delitem__, args=("sweeping",))
         _picker(plan)
         download_table("Export CSV", "threshold.csv", sweep.table)
+        download_scene("thresholds", plan.form, lambda: plan.used)
         solver = next(iter(plan.scene.solvers))
         if plan.planted and len(plan.scene.solvers) > 1:
             solver = st.selectbox(
@@ -92,9 +93,9 @@ def _rule(plan: Plan) -> str:
     noise = " plus the noise level" * (plan.scene.form.values["noise"] != "none")
     return (
         f"Success is a relative error below {plan.success:g}{noise}, within "
-        f"{plan.scene.limits.max_iter or 'the usual'} iterations. A ring marks a cell where most "
-        "trials ran out of iterations rather than failed. Pale cells are inferred from their "
-        "neighbours, and bands are 90% intervals for the 50% boundary."
+        f"{plan.scene.limits.max_iter or 'the usual'} iterations. A dot marks a cell that was "
+        "tried, and a ring one where most trials ran out of iterations. The other cells are "
+        "inferred, and bands are 90% intervals for the 50% boundary."
     )
 
 
@@ -153,4 +154,5 @@ def _open(plan: Plan, cell: Cell) -> None:
     settings = settings_of(plan.page)
     chosen = plan.settings(cell) | {"solver": first, "rivals": rivals}
     settings.open(chosen, settings.files | ({} if plan.planted else plan.files))
+    settings.from_sweep = True
     st.switch_page(PAGES[plan.page])

@@ -1,6 +1,6 @@
 """The tab with everything that can be taken away from a run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
@@ -10,7 +10,9 @@ import streamlit as st
 from core.api.result import curves
 from core.run import Run
 from core.scenes import Scene
+from core.scenes.form import Form
 from core.scenes.scene_file import SUFFIX, SavedScene
+from core.scenes.upload import Upload
 
 from .animation import animate
 from .page import ROOT
@@ -37,6 +39,10 @@ def download_table(
     download(label, name, as_csv)
 
 
+def download_scene(page: str, form: Form, files: Callable[[], Mapping[str, Upload]]) -> None:
+    download("Scene file", page + SUFFIX, lambda: SavedScene(page, form.values, files()).encode())
+
+
 def pick_run(playback: Playback, label: str = "From the run of") -> Run:
     if len(playback.runs) == 1:
         return playback.lanes[0]
@@ -45,9 +51,8 @@ def pick_run(playback: Playback, label: str = "From the run of") -> Run:
 
 def show_takeaway(playback: Playback, settings: Settings) -> None:
     scene, animated = playback.scene, pick_run(playback, "Animate the run of")
-    saved = SavedScene(scene.page, scene.form.values, scene.used)
     with st.container(horizontal=True):
-        download("Scene file", f"{scene.page}{SUFFIX}", saved.encode)
+        download_scene(scene.page, scene.form, lambda: scene.used)
         download("Animation, GIF", "run.gif", lambda: animate(animated, playback.stage))
         download_table("Curves, CSV", "curves.csv", lambda: curves(playback.runs))
         download("Python for this run", "run.py", lambda: script(scene).encode())

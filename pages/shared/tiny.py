@@ -12,14 +12,16 @@ from .lab import Lab, introduce
 from .page import complain
 
 MOST_ITERATIONS = 60
+PANEL = 330  # pixels; on a narrow screen the panels stack
 
 
 def show_tiny(lab: Lab[MatrixScene]) -> None:
     with st.sidebar:
         lab.controls.show("rank", "svp.step")
-    introduce(lab.settings, "Edit any number, or delete it to make a blank. Then step through SVP.")
+    introduce(lab.settings, "Step through SVP, and watch each half of a step.")
     scene = lab.scene
-    grid, controls = st.columns(2, gap="large")
+    with st.container(key="tiny", horizontal=True, gap="large"):
+        grid, controls = st.container(width=PANEL + 60), st.container(width=PANEL + 60)
     try:
         with grid:
             _edit(lab)
@@ -44,14 +46,23 @@ def show_tiny(lab: Lab[MatrixScene]) -> None:
         "2. Gradient step: only known cells move": moved,
         f"3. Projection to rank {run.solver.rank}: all cells move": after,
     }
-    for column, (title, values) in zip(st.columns(3), stages.items(), strict=True):
-        with column:
-            _show(title, values, known)
+    with st.container(horizontal=True):
+        for title, values in stages.items():
+            with st.container(width=PANEL):
+                _show(title, values, known)
 
 
 def _edit(lab: Lab[MatrixScene]) -> None:
-    table = lab.scene.table.rename(columns=lambda place: f"column {place + 1}")
-    edited = st.data_editor(table, hide_index=True, key=f"grid {lab.scene.grid}")
+    table = lab.scene.table.rename(columns=lambda place: str(place + 1))
+    edited = st.data_editor(
+        table,
+        hide_index=True,
+        key=f"grid {lab.scene.grid}",
+        placeholder="?",
+        column_config={str(name): st.column_config.NumberColumn(width=44) for name in table},
+        num_rows="add",  # or a click on a heading would sort the rows
+    )
+    st.caption("Double-click a number to change it, or delete it to make a blank.")
     if not edited.equals(table):
         rows = [" ".join(f"{value:.15g}" for value in row) for row in edited.to_numpy(float)]
         if (grid := ";".join(rows).replace("nan", "?")) != lab.scene.grid:
@@ -85,7 +96,7 @@ def _show(title: str, values: Floats, known: Floats) -> None:
         [cells],
         bare | {"title": f"Rank {rank}. The blanks are outlined."},
         bare | {"title": "", "autorange": "reversed"},
-        height=360,
+        height=330,
         title={"text": title, "font": {"size": 15}},
         shapes=blanks,
         margin={"l": 4, "r": 4, "t": 34, "b": 30},

@@ -125,3 +125,16 @@ def test_sparse_data_never_become_a_dense_matrix(solver):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < side * side  # an eighth of the dense matrix
+
+
+def test_pure_noise_has_rank_0():
+    result = complete(with_blanks(np.zeros((60, 50)), noise=1.0))
+    assert (result.rank, result.status) == (0, "converged") and not result.to_array().any()
+
+
+def test_entries_between_unconnected_parts_are_marked():
+    data = TRUTH.copy()
+    data[:20, 15:] = data[20:, :15] = np.nan
+    result = complete(data, 2)
+    assert result.undetermined([0, 0], [0, 29]).tolist() == [False, True]
+    assert "2 unconnected parts" in result.warnings[0]

@@ -114,7 +114,7 @@ def test_restoring_reports_progress_and_keeps_depth_and_alpha(small_tiles, bits)
     *earlier, last = restoring(Picture.from_values(noisy(truth), alpha, bits))
     shares = [report.share for report in earlier]
     assert shares == sorted(set(shares))
-    assert (shares[0], last.share, last.tile, last.tiles) == (0, 1, 4, 4)
+    assert (shares[0], last.share) == (0, 1) and {0.25, 0.5, 0.75} < set(shares)
     assert not any(report.picture for report in earlier)
     assert (last.solver, last.sigma) == ("patches", pytest.approx(25.5, rel=0.1))
     assert (last.picture.bits, last.picture.alpha is alpha) == (bits, True)

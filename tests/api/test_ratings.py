@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -138,3 +139,21 @@ def test_users_with_about_one_rating_each_do_no_worse_than_the_biases():
     low, high = model.interval(test.users[test.rows], test.items[test.cols])
     assert 0.85 < np.mean((low <= test.values) & (test.values <= high)) < 0.95
     assert len(model.recommend(train.users[train.rows[0]])) == 10
+
+
+def test_a_top_ten_among_100000_users_stays_sparse():
+    rng = np.random.default_rng(0)
+    users, items = np.arange(300_000) // 3, rng.integers(20_000, size=300_000)
+    model = fit_ratings(
+        Ratings.from_columns(users, items, rng.integers(1, 6, 300_000)), max_iter=12
+    )
+    tracemalloc.start()
+    best = model.recommend(7)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(best) == 10 and not set(best["item"]) & set(map(str, items[21:24])) and peak < 5e7
+
+
+def test_a_forms_grid_gives_its_items_their_titles():
+    survey = pd.DataFrame({"Name": ["a", "b"], "Rate [Up]": [1, 2], "Rate [Jaws [1975]]": [3, 5]})
+    assert set(Ratings.from_frame(survey, layout="wide").titles.values()) == {"Up", "Jaws [1975]"}

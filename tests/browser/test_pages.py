@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from core.data.gallery import tartan
 from core.data.generated import PlantedRegression
 from core.data.picture_file import Picture
+from core.scenes.scene_file import decode
 
 PICTURE = Picture(tartan()[:120, :160]).encode()
 NASTY = ["=1+1", "*M*A*S*H*", "<b>bold</b>", "![x](http://127.0.0.1:1/x.png)"]
@@ -71,10 +72,13 @@ def test_a_lesson_opens_from_home_and_a_scene_file_reopens_there(lab):
     lab.open("")
     lab.page.get_by_role("link", name="Power-law sampling").click()
     lab.shows("Which survive")
-    lab.press("Explain")
-    lab.shows("one step size cannot suit")
-    lab.page.keyboard.press("Escape")
+    lab.shows("Make a prediction")
+    assert lab.shown() == 0
+    lab.press("Play")
     lab.finish()
+    lab.sidebar.get_by_text("Explain").click()
+    lab.shows("one step size cannot suit")
+    expect(lab.page.locator(".results tr").last).to_be_in_viewport()
     lab.details("Take it away")
     assert lab.download("Animation, GIF").startswith(b"GIF")
     assert set(pd.read_csv(io.BytesIO(lab.download("Curves, CSV")))["algorithm"]) == {
@@ -138,6 +142,18 @@ def test_an_ambiguous_file_names_the_control_that_settles_it(lab):
     lab.shows("18 ratings")
 
 
+def test_the_columns_roles_are_shown_and_can_be_changed(lab):
+    lines = "".join(f"u{n % 7},i{n % 5},{n % 4 + 1}\n" for n in range(35))
+    lab.open("Ratings?data=upload", playing=False)
+    lab.upload("plain.csv", lines.encode())
+    lab.shows("by 7 users of 5 items")
+    lab.shows("users in column 1, items in column 2")
+    lab.sidebar.get_by_text("How the file is read").click()
+    lab.page.get_by_role("textbox", name="User column").fill("2")
+    lab.page.keyboard.press("Enter")
+    lab.shows("by 5 users of 7 items")
+
+
 def test_offline_movielens_says_where_to_get_it(lab):
     lab.open("Ratings?data=movielens", playing=False)
     lab.shows("belongs to GroupLens")
@@ -149,7 +165,10 @@ def test_a_table_is_completed_and_homework_is_set(lab):
     lab.open("Matrices?data=upload&find_rank=false&rank=1", playing=False)
     lab.upload("t.csv", b"name,a,b,c\nx,1,2,3\ny,2,,6\nz,3,6,9\n")
     table = pd.read_csv(io.BytesIO(lab.download("Download the completed table")), index_col=0)
-    assert abs(table.loc["y", "b"] - 4) < 1e-3
+    assert table.loc["y", "b"] == 4
+    lab.finish()
+    lab.page.locator(".main canvas").hover()
+    expect(lab.page.locator(".main canvas")).to_have_attribute("title", "y, b: 4")
     lab.open("Matrices?matrix.rows=20&matrix.rank=1&rivals=")
     lab.details("Samples and leverage")
     expect(lab.page.locator(".figure .gtitle")).to_have_count(3)
@@ -157,10 +176,16 @@ def test_a_table_is_completed_and_homework_is_set(lab):
     for label, text in (("Secret phrase", "phrase"), ("Students, one to a line", "A\nB")):
         lab.page.get_by_role("textbox", name=label).fill(text)
         lab.page.get_by_role("textbox", name=label).blur()
-    assert zipfile.ZipFile(io.BytesIO(lab.download("Download the problems"))).namelist() == [
-        "01 A.csv",
-        "02 B.csv",
-    ]
+    problems = zipfile.ZipFile(io.BytesIO(lab.download("Download the problems")))
+    assert problems.namelist() == ["01 A.csv", "02 B.csv", "README.txt"]
+    answers = [problems.read("01 A.csv").replace(b"NA", b"0"), problems.read("02 B.csv")]
+    lab.page.locator("input[type=file]").set_input_files([
+        {"name": name, "mimeType": "text/csv", "buffer": answer}
+        for name, answer in zip(problems.namelist(), answers, strict=False)
+    ])  # fmt: skip
+    expect(lab.page.get_by_test_id("stDataFrame")).to_contain_text("blank cells")
+    marks = pd.read_csv(io.BytesIO(lab.download("Download the marks")), index_col=0)
+    assert 0.5 < marks.loc["A", "Handed in"] < 1 and np.isnan(marks.loc["B", "Handed in"])
 
 
 def test_the_tiny_grid_shows_both_halves_of_a_step(lab):
@@ -190,10 +215,12 @@ def test_regression_on_ones_own_table(lab):
     for name, text in (
         ("Error against rank", "cross-validated"),
         ("Loadings", "factor 1"),
-        ("Coefficients", "Posterior standard"),
+        ("Coefficients", "also give each one's uncertainty"),
     ):
         lab.details(name)
         lab.shows(text)
+    lab.choose("From the run of", "Gibbs sampler")
+    lab.shows("Posterior standard")
     table = pd.read_csv(io.BytesIO(lab.download("Download the coefficients")), index_col=0)
     assert list(table) == list(y) and list(table.index) == ["(intercept)", *x]
 
@@ -208,6 +235,7 @@ def test_a_sweep_fills_in_and_a_cell_opens_its_trial(lab):
     lab.page.mouse.click(box["x"] + box["width"] - 4, box["y"] + box["height"] / 4)
     expect(lab.page).to_have_url(re.compile("Matrices"))
     lab.finish()
+    lab.shows("Back to the sweep")
     clicked = trials.query("rank == 3 and density == 1 and repeat == 0")
     assert np.isclose(lab.rows()[-1]["relative_error"], clicked["error"].item(), rtol=1e-9, atol=0)
 
@@ -240,3 +268,42 @@ def test_a_painted_scratch_is_repaired_and_undo_takes_it_back(lab):
         assert np.abs(result - expected.astype(int)).max() <= 3
         if expected is clean:
             lab.press("Undo")
+
+
+def test_damage_is_painted_by_keyboard_and_kept_in_a_scene_file(lab):
+    lab.open("Repair?sigma=0", playing=False)
+    lab.upload("tartan.png", PICTURE)
+    lab.page.wait_for_function("document.querySelector('.repair canvas').width === 160")
+    lab.page.locator(".repair canvas").focus()
+    lab.page.keyboard.down("Shift")
+    for _ in range(10):
+        lab.page.keyboard.press("ArrowRight")
+    lab.page.keyboard.up("Shift")
+    lab.page.wait_for_timeout(1000)
+    scene = lab.download("Scene file")
+    mask = np.asarray(Image.open(io.BytesIO(decode(scene).files["mask"].data)))
+    assert mask[60, 80:98].all() and not mask[:55].any() and not mask[:, :75].any()
+    lab.open("")
+    lab.upload("mine.lowrank", scene)
+    lab.shows("tartan.png")
+    again = decode(lab.download("Scene file"))
+    assert again.files["mask"].data == decode(scene).files["mask"].data
+    assert again.settings["sigma"] == 0
+
+
+def test_a_mask_of_another_size_is_refused_and_the_picture_stays(lab):
+    lab.open("Repair", playing=False)
+    lab.sidebar.get_by_text("More settings").click()
+    lab.upload("mask.png", PICTURE, place=1)
+    expect(lab.alert).to_contain_text("The mask is 160 x 120 pixels, but the picture is 512 x 512")
+    expect(lab.page.locator(".repair canvas")).to_be_visible()
+
+
+def test_a_lessons_link_can_change_or_clear_one_setting(lab):
+    lab.open("Matrices?lesson=07-svt-noise&seed=3&svt.sigma=auto", playing=False)
+    expect(lab.page).to_have_url(re.compile("noise.level=0.2"))
+    lab.page.reload()
+    lab.press("Play")
+    lab.finish()
+    expect(lab.status).to_contain_text("fallen to the noise level")
+    assert "seed=3" in lab.page.url and not lab.alert.count()

@@ -2,6 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from pages.shared.worker import LEASE
+
 ENDLESS = "Matrices?solver=gibbs&rivals=&max_iter=20000&noise=gaussian&matrix.rows=400"
 
 
@@ -103,3 +105,36 @@ def test_it_works_on_a_tablet_in_the_dark_theme(lab):
     )
     for part in (".main canvas", ".bar", ".plot.wide"):
         expect(lab.page.locator(f".player {part}")).to_be_in_viewport(ratio=1)
+
+
+def test_a_hidden_tab_suspends_its_run_and_a_dropped_socket_keeps_it(lab):
+    sockets = []
+    lab.page.route_web_socket(
+        "**/stream", lambda route: sockets.append((route, route.connect_to_server()))
+    )
+    lab.open(ENDLESS)
+    show = lab.player.evaluate("root => root.player.show.id")
+    hide = (
+        "hidden => Object.defineProperty(document, 'hidden', {value: hidden, configurable: true})"
+    )
+    lab.page.evaluate(hide, True)
+    lab.page.wait_for_timeout(1000 * LEASE + 1000)
+
+    def solved():
+        peek = {"playing": False, "until": 0, "goOn": 0, "axis": "", "have": [0], "want": None}
+        reply = lab.page.request.post(f"{lab.url}/lab/play/{show}", data=peek).json()
+        return reply["lanes"][0]["rows"][-1]["iteration"]
+
+    suspended = solved()
+    for end in sockets[0]:
+        end.close()
+    while len(sockets) < 2:
+        lab.page.wait_for_timeout(200)
+    assert solved() == suspended
+    lab.page.evaluate(hide, False)
+    lab.details("The mathematics")
+    lab.shows("Alquier, Bayesian")
+    lab.page.wait_for_function(
+        f"document.querySelector('.player').player.timeline.frontier > {suspended}"
+    )
+    assert lab.player.evaluate("root => root.player.show.id") == show

@@ -8,7 +8,9 @@ import pytest
 from core import read_image
 from core.cli import main
 from core.data.generated import PlantedRegression, example_ratings
-from core.data.picture_file import Picture
+from core.data.picture_file import Picture, read_picture
+from core.scenes.scene_file import SavedScene
+from core.scenes.upload import read_file
 
 CLEAN = np.kron(np.random.default_rng(0).integers(60, 200, (4, 4, 3)), np.ones((12, 12, 1))) / 255
 
@@ -144,3 +146,33 @@ def test_bad_input_exits_2_with_one_plain_line(capsys, command, words):
     assert main(command.split()) == 2
     printed = capsys.readouterr()
     assert not printed.out and printed.err.count("\n") == 1 and words in printed.err
+
+
+def test_transparency_is_kept_or_filled():
+    hole = np.eye(48, dtype=bool)
+    Picture.from_values(CLEAN * ~hole[..., None], np.uint8(255) * ~hole).save(Path("holed.png"))
+    assert main(["image", "holed.png", "kept.png"]) == 0
+    assert np.array_equal(read_picture("kept.png").transparent(), hole)
+    assert main(["image", "holed.png", "filled.png", "--fill-transparent"]) == 0
+    filled = read_picture("filled.png")
+    assert filled.alpha is None and np.median(np.abs(filled.values() - CLEAN)[hole]) < 0.02
+
+
+def test_a_stranger_in_the_test_file_counts_in_the_error(capsys):
+    Path("train.csv").write_text("user,item,rating\na,x,3\na,y,3\nb,x,3\n")
+    Path("test.csv").write_text("user,item,rating\nb,y,3\nnew,x,5\n")
+    facts = report(capsys, "ratings train.csv --test test.csv --json")
+    assert facts["rmse"] == pytest.approx(np.sqrt(2))
+
+
+def test_run_takes_a_repair_or_a_sweep(capsys):
+    Picture.from_values(np.maximum(CLEAN, np.eye(48)[..., None])).save(Path("scratched.png"))
+    files = {"picture": read_file(Path("scratched.png")), "mask": read_file(Path("mask.png"))}
+    Path("a.lowrank").write_bytes(SavedScene("repair", {"sigma": 0}, files).encode())
+    assert main(["run", "a.lowrank"]) == 2 and "--out" in capsys.readouterr().err
+    assert main(["run", "a.lowrank", "--out", "out.png"]) == 0
+    assert np.median(np.diag(np.abs(read_image("out.png") - CLEAN).max(axis=2))) < 0.02
+    settings = {"subject": "images", "picture": "upload", "densities": 2}
+    Path("b.lowrank").write_bytes(SavedScene("thresholds", settings, files).encode())
+    assert main(["run", "b.lowrank", "--out", "out.csv"]) == 0
+    assert pd.read_csv("out.csv")["error"].diff().iloc[1] < 0

@@ -1,10 +1,13 @@
+import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from core import InputError, run_scene, sweep
@@ -167,3 +170,21 @@ def test_the_residual_falls_geometrically_as_the_theorem_says():
         p.y for p in FIGURES["theorem-1.1"].compute(Setup()) if p and p.series == "d = 12 × dof"
     ]
     assert (np.divide(points[1:], points[:-1]) < 0.5).all()
+
+
+@pytest.mark.skipif(
+    os.name != "posix", reason="Windows does not tell a process of its parent's end"
+)
+def test_workers_end_when_their_parent_is_killed():
+    code = """
+import os, sys
+from core.experiments.workers import local_workers
+print(local_workers(1).executor.submit(os.getpid).result(), flush=True)
+sys.stdin.read()
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+        worker.wait(10)
+    assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE

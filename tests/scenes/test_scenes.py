@@ -188,6 +188,28 @@ def test_a_small_scene_file_that_unpacks_to_a_huge_one_is_refused(monkeypatch):
         decode(data)
 
 
+def test_a_scene_packed_by_a_method_that_ignores_its_stated_size_is_refused():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("scene.json", zipfile.ZipFile(SAMPLE).read("scene.json"))
+    with pytest.raises(InputError, match="damaged"):
+        decode(buffer.getvalue())
+
+
+def test_work_that_is_handed_in_is_matched_by_its_files_name():
+    students = ["Ann", "Ann Lee", "B/../c"]
+    names = ["01 Ann.csv", "02 ann_lee (1).csv", "03 B____c.xlsx", "Joanna.csv"]
+    assert [homework.author_of(name, students) for name in names] == [*students, None]
+
+
+def test_a_twelve_megapixel_photo_is_live_on_a_reduced_copy_or_a_crop():
+    files = {"picture": Upload("p.jpg", Picture(np.zeros((3000, 4000, 3), "u1")).encode(".jpg"))}
+    assert "from 4000 × 3000 to 1211 × 908" in PictureScene({"picture": "upload"}, files).reduction
+    repair = Repair({}, files)
+    window = repair.window([3900, 100])
+    assert (window.rows, window.cols) == (slice(0, 640), slice(3360, 4000))
+    assert repair.missing([]).shape == (3000, 4000)
+
+
 def test_the_python_for_a_run_gives_the_same_numbers(tmp_path):
     from pages.shared.takeaway import script
 
@@ -211,8 +233,10 @@ def test_homework_differs_by_student_hides_its_answer_and_is_marked():
     with zipfile.ZipFile(
         io.BytesIO(homework.export(settings, "phrase", ["Student A", "B/../c"]))
     ) as archive:
-        assert archive.namelist() == ["01 Student A.csv", "02 B____c.csv"]
-        first, second = (read_matrix(io.BytesIO(archive.read(name))) for name in archive.namelist())
+        assert archive.namelist() == ["01 Student A.csv", "02 B____c.csv", "README.txt"]
+        first, second = (
+            read_matrix(io.BytesIO(archive.read(name))) for name in archive.namelist()[:2]
+        )
     assert first.shape == (30, 30) and first.isna().sum().sum() == 450 and not first.equals(second)
     scene = homework.problem_for(settings, "phrase", " student  a")
     assert scene.seed != homework.problem_for(settings, "another", "Student A").seed

@@ -27,7 +27,7 @@ ENTRIES = Problem.from_entries(
 )
 OPERATORS = {
     "entries": ENTRIES.operator,
-    "denoising": AllEntries.of((M, N)),
+    "denoising": AllEntries((M, N)),
     "regression": Weighted(np.array([1.5, 0.5, 0.0]), np.ones(N), blind=2),
 }
 

@@ -1,5 +1,9 @@
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
+from scipy.ndimage import gaussian_filter
 from skimage import data
 
 from core import InputError
@@ -8,6 +12,7 @@ from core.problems.picture import PictureProblem
 from core.problems.problem import Problem
 from core.run import Run, Status
 from core.solvers.patches import Patches, patch_group
+from core.solvers.patches.camera_noise import camera_sigma
 from core.solvers.patches.clipping import ClippedNoise, variance_left
 from core.solvers.patches.diagnosis import diagnose
 from core.solvers.patches.matching import similar_patches
@@ -198,3 +203,21 @@ def test_a_spots_group():
     assert error(group.shrunk_patches, truth) < error(group.patches, truth) / 2
     with pytest.raises(InputError, match="outside"):
         patch_group(picture, 128, 0)
+
+
+def test_a_cameras_blotchy_noise_is_found_and_texture_is_not():
+    clean = data.rocket()[:320, 150:470].astype(float) + 30
+    grain = gaussian_filter(noisy(np.zeros(clean.shape), 12), (0.8, 0.8, 0))
+    everywhere = np.ones(clean.shape[:2], bool)
+    run = Run(PictureProblem.from_picture(clean + grain, everywhere), Patches()).finish()
+    assert error(run.estimate.to_array(), clean) < 0.8 * error(clean + grain, clean)
+    for texture in data.grass(), data.gravel(), data.brick(), data.chelsea(), data.coffee():
+        tones = np.atleast_3d(texture).astype(np.float32)
+        assert camera_sigma(tones, np.ones(tones.shape[:2], bool), holes=False) == 0
+
+
+def test_grain_is_found_after_it_has_been_through_a_jpeg():
+    clean, file = data.astronaut().astype(float), io.BytesIO()
+    Image.fromarray(noisy(clean, 10).clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=60)
+    tones = np.asarray(Image.open(file), np.float32)
+    assert 8 < diagnose(tones, np.ones(tones.shape[:2], bool)).sigma < 15

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import gaussian_gradient_magnitude
 
 from ...arrays import Floats, Indices
 from ...errors import InputError
@@ -59,3 +60,11 @@ def patch_group(picture: Floats, row: int, col: int, sigma: float | None = None)
     shape = (len(stack), tall, wide, *picture.shape[2:])
     rebuilt = (mean + (u * shrunk) @ vt).reshape(shape)
     return PatchGroup(positions[order], stack.reshape(shape), rebuilt, values, shrunk, cut, sigma)
+
+
+def strongest_edge(picture: Floats) -> tuple[int, int]:
+    """The x and y of a spot that is worth looking at, away from the borders."""
+    top, left = (side // 4 for side in picture.shape[:2])
+    middle = np.atleast_3d(picture)[top : 3 * top + 1, left : 3 * left + 1].mean(axis=2)
+    row, col = divmod(int(gaussian_gradient_magnitude(middle, 3).argmax()), middle.shape[1])
+    return left + col, top + row
