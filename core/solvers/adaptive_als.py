@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from typing import Annotated
 
+import numpy as np
 from numpy.random import Generator
 
 from ..linalg.lowrank import LowRank
@@ -16,6 +17,8 @@ from .base import LARGEST_RANK, Solver, Step
 
 FIRST_COLUMNS = 6
 COOLING = 0.7
+SMALL = 500  # samples
+EXACT, MOST_TRIAL_SWEEPS = 1e-5, 300
 SETTLED = 0.01  # the fall in the noise variance, in one sweep, below which columns are judged
 
 
@@ -29,7 +32,8 @@ class AdaptiveALS(Solver):
               what recovers a matrix from barely more samples than it has degrees of freedom.
     Caution:  once s^2 stops falling, the rest is noise. The ridge then also counts the other
               factor's uncertainty, which lets columns that only fit noise fade away.
-    Rank:     columns are added from the residual while they raise the evidence.
+    Rank:     columns are added from the residual while they raise the evidence. A small
+              table, where evidence is weak, is also tried for an exact fit.
     Cost:     as ALS.
     Paper:    none. It is variational Bayes with each row's variances worked out from its degree.
     """
@@ -51,8 +55,14 @@ class AdaptiveALS(Solver):
         stages = self._anneal(state, self.rank, rng) if self.rank else self._find_rank(state, rng)
         for _ in stages:
             yield _step(state, finished=False)
+        if not self.rank and problem.operator.size <= SMALL:
+            state = self._exact_fit(problem, state.rank, rng) or state
         while True:
             state.sweep(caution=1.0)
+            if not state.rank and (constant := _plain_mean(problem)):
+                note = "The samples show no pattern beyond their mean."
+                yield Step(constant, None, 0.0, {"sigma": float(problem.measurements.std())}, note)
+                return
             yield _step(state, finished=True)
 
     def _anneal(self, state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]:
@@ -79,7 +89,11 @@ class AdaptiveALS(Solver):
         state.noise = min(noise, state.error**2 / max(spare * state.problem.operator.size / 2, 1))
 
     def _find_rank(self, state: AdaptiveState, rng: Generator) -> Iterator[None]:
-        largest = min(*state.problem.shape, self.max_rank)
+        # More columns than the samples can pay for would all pass for noise, the real ones too.
+        problem = state.problem
+        largest = min(*problem.shape, self.max_rank)
+        if problem.operator.size <= SMALL:
+            largest = min(largest, max(_affordable_rank(problem), 1))
         found, extra = -1, FIRST_COLUMNS
         while found < state.rank < largest:
             found = state.rank
@@ -91,6 +105,32 @@ class AdaptiveALS(Solver):
                     break
             state.keep(state.evidence() > 0)
             extra = max(FIRST_COLUMNS, state.rank) if state.rank == found + extra else 2
+
+    def _exact_fit(self, problem: Problem, found: int, rng: Generator) -> AdaptiveState | None:
+        """A few samples are weak evidence for anything, unless they fit a low rank exactly."""
+        most = min(max(_affordable_rank(problem), 1), found + 2, self.max_rank)
+        for rank in range(max(found, 1), most + 1):
+            state = AdaptiveState(problem)
+            for _ in islice(self._anneal(state, rank, rng), MOST_TRIAL_SWEEPS):
+                if state.error < EXACT * problem.norm:
+                    state.noise = state.least_noise
+                    return state
+        return None
+
+
+def _affordable_rank(problem: Problem) -> int:
+    """The largest with fewer degrees of freedom than there are samples."""
+    ranks = range(1, min(problem.shape) + 1)
+    return sum(problem.degrees_of_freedom(rank) < problem.operator.size for rank in ranks)
+
+
+def _plain_mean(problem: Problem) -> LowRank | None:
+    """The mean in every entry, if it is clearly not zero."""
+    values, (m, n) = problem.measurements, problem.shape
+    is_clear = abs(values.mean()) * math.sqrt(len(values)) > 3.5 * values.std()
+    if "entries" not in problem.kinds or not is_clear:
+        return None
+    return LowRank(np.full((m, 1), values.mean()), np.ones((n, 1)))
 
 
 def _step(state: AdaptiveState, *, finished: bool) -> Step:

@@ -5,6 +5,7 @@ import pytest
 
 from core import complete
 from core.problems.sampling import PowerLaw, Uniform
+from core.scenes.matrices import parse_grid
 from core.solvers.one_step import marchenko_pastur_median
 from tests.examples import planted, relative_error, sampled, with_blanks
 
@@ -84,3 +85,20 @@ def test_the_median_of_noise_is_as_simulation_has_it(rows):
     assert np.median(values) ** 2 / 600 == pytest.approx(
         marchenko_pastur_median(rows / 600), rel=0.02
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "blanks"),
+    [
+        ("1 2 ?;2 4 6;3 ? 9", [3, 6]),
+        ("1 2;2 ?", [4]),
+        ("1 -2 ?;-2 4 6;3 ? -9", [-3, -6]),
+        ("1 2 3 4;2 3 ? 5;3 ? 5 6;4 5 6 ?", [4, 4, 7]),
+        ("5 4 ? 1;4 ? 1 1;1 1 ? 5;1 ? 5 4;? 1 5 4", [43 / 15] * 5),
+    ],
+)
+def test_auto_fills_a_tiny_table_without_being_told_its_rank(rows, blanks):
+    table = parse_grid(rows).to_numpy()
+    result = complete(table)
+    assert result.status == "converged"
+    assert result.to_array()[np.isnan(table)] == pytest.approx(blanks, abs=1e-3)
