@@ -1,5 +1,7 @@
 """The `lowrank-lab` command."""
 
+import atexit
+import gc
 import sys
 from concurrent.futures import BrokenExecutor
 
@@ -8,6 +10,7 @@ from ..errors import InputError
 
 def main(arguments: list[str] | None = None) -> int:
     """Exits 0 on success, and 2 with one plain line on bad input."""
+    atexit.register(gc.freeze)  # or leaving takes 0.2 s, to collect what is about to vanish
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):

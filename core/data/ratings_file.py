@@ -1,15 +1,17 @@
 """Reads ratings, and the titles of their items, from a file."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ..errors import InputError
-from .ids import as_text
 from .ratings import Ratings
-from .ratings_table import ColumnName, Missing, ratings_from_table
-from .tables.packed import Source
-from .tables.reader import TableOptions, read_table, read_with_titles
+
+if TYPE_CHECKING:  # pandas takes a quarter of a second to import, and pictures do without it
+    from .ratings_table import ColumnName, Missing
+    from .tables.packed import Source
 
 
 def read_ratings(
@@ -36,6 +38,10 @@ def read_ratings(
     titles: a file of item ids and titles, or such a mapping. A MovieLens zip brings its own.
     header, decimal, encoding, part: see `TableOptions`.
     """
+    from .ids import as_text
+    from .ratings_table import ratings_from_table
+    from .tables.reader import TableOptions, read_with_titles
+
     table, packed_titles = read_with_titles(source, TableOptions(header, decimal, encoding, part))
     ratings = ratings_from_table(
         table, layout=layout, user=user, item=item, rating=rating, time=time, missing=missing
@@ -46,11 +52,14 @@ def read_ratings(
     if not isinstance(titles, Mapping):
         titles = _read_titles(titles, encoding)
     known = {as_text(each): as_text(title) for each, title in titles.items()}
-    return replace(ratings, titles={each: known[each] for each in ratings.items if known.get(each)})
+    given = {each: known[each] for each in ratings.items if known.get(each)}
+    return replace(ratings, titles={**ratings.titles, **given})
 
 
 def _read_titles(source: Source, encoding: str | None) -> dict[str, str]:
     """Ids in the first column, titles in the next that holds text. A header matches no item."""
+    from .tables.reader import TableOptions, read_table
+
     try:
         table = read_table(source, TableOptions(header=False, encoding=encoding))
     except InputError as error:

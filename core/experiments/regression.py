@@ -4,7 +4,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..scenes import RegressionScene
-from ..solvers.regression import RIDGES, cross_validate, errors_by_rank, reduced_rank_ridge
+from ..solvers.cross_validation import RIDGES, cross_validate, errors_by_rank
+from ..solvers.regression import reduced_rank_ridge
 
 MOST_RANKS = 40
 

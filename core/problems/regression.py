@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Floats
 from ..linalg.lowrank import LowRank
 from ..linalg.maps import Dense, LinearMap
 from ..linalg.packed import pair_products
@@ -107,12 +107,3 @@ class RegressionProblem(Problem):
     def reachable(self) -> Floats:
         """U^T Y, with a row of zeros for each direction that X does not span."""
         return self.operator.table(self.measurements)
-
-    def part(self, rows: Flags) -> tuple["RegressionProblem", Floats, Floats]:
-        """The problem on the rows flagged, and the other rows' predictors and responses for it."""
-        x, y = (
-            table - self.centred * table[rows].mean(axis=0)
-            for table in (self.predictors, self.responses)
-        )
-        part = RegressionProblem.of(x[rows], y[rows], self.centred)
-        return part, x[~rows] @ part.basis, y[~rows]

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 from ..data.generated import Planted
-from ..data.matrix_file import read_matrix
 from ..data.split import held_out
 from ..errors import InputError
 from ..linalg.lowrank import LowRank
@@ -109,6 +108,8 @@ class MatrixScene(KnownTruth):
 
     @cached_property
     def table(self) -> "pd.DataFrame":
+        from ..data.matrix_file import read_matrix
+
         if self.source == "tiny":
             return parse_grid(self.grid)
         return self.upload("table", "a table of numbers").read(read_matrix, **self.reading)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from ..api.regression import Design, numeric_columns, usable_columns
 from ..arrays import Flags, Floats
 from ..data.generated import PlantedRegression
-from ..data.matrix_file import read_columns
 from ..data.split import HELD_OUT, held_out
 from ..errors import InputError
 from ..moments import Moments, everything
@@ -65,6 +64,8 @@ class RegressionScene(Scene):
 
     @cached_property
     def _tables(self) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+        from ..data.matrix_file import read_columns
+
         first = self.upload("table", "a table").read(read_columns, **self.reading)
         if self.source == "table":
             return first, first

@@ -13,13 +13,12 @@ from ..options import Option
 from ..problems.problem import Problem
 from ..problems.regression import RegressionProblem
 from .base import Sigma, Solver, Step
+from .cross_validation import RIDGES, cross_validate
 
 Penalty = Annotated[
     float | None,
     Option("Ridge", "The penalty on the coefficients. By default it is cross-validated.", 0),
 ]
-FOLDS = 10
-RIDGES = np.append(0, np.geomspace(1e-5, 1e3, 41))  # in units of X^T X's mean eigenvalue
 
 
 def reduced_rank_ridge(problem: RegressionProblem, ridge: float) -> tuple[LowRank, Floats]:
@@ -31,27 +30,6 @@ def reduced_rank_ridge(problem: RegressionProblem, ridge: float) -> tuple[LowRan
     return LowRank((u * values / damping)[:, :rank], vt[:rank].T), values[:rank] ** 2
 
 
-def errors_by_rank(estimate: LowRank, predictors: Floats, responses: Floats) -> Floats:
-    """The squared error of the first 0, 1, 2... columns, whose right factor is orthonormal."""
-    scores = predictors @ estimate.left
-    changes = (scores * (scores - 2 * responses @ estimate.right)).sum(axis=0)
-    errors: Floats = (responses**2).sum() + np.append(0, changes.cumsum())
-    return errors
-
-
-def cross_validate(problem: RegressionProblem, ridges: Floats, rng: Generator) -> Floats:
-    """The held-out squared error for each ridge (rows) and each rank from 0 (columns)."""
-    rows, ranks = len(problem.predictors), min(problem.shape) + 1
-    folds = rng.permutation(rows) % FOLDS
-    errors = np.zeros((len(ridges), ranks))
-    for fold in range(min(FOLDS, rows)):
-        part, predictors, responses = problem.part(folds != fold)
-        for row, ridge in zip(errors, ridges, strict=True):
-            found = errors_by_rank(reduced_rank_ridge(part, ridge)[0], predictors, responses)
-            row += np.pad(found, (0, ranks - len(found)), "edge")
-    return errors
-
-
 @dataclass(frozen=True, kw_only=True)
 class ReducedRankRidge(Solver):
     """Ridge regression, kept to the k directions of response that it explains best.
@@ -59,7 +37,7 @@ class ReducedRankRidge(Solver):
     Problem:  minimise ||Y - X B||^2 + ridge ||B||^2 over rank(B) <= k.
     Update:   B = B_ridge V V^T, with V the top k eigenvectors of Y^T X B_ridge. Whichever of the
               ridge and the rank is not given is chosen by 10-fold cross-validation.
-    Cost:     one SVD of X for each fold, and one of B's size for each fold and ridge.
+    Cost:     one SVD of X, and a small eigenproblem for each fold and ridge.
     """
 
     name = "reduced-rank-ridge"

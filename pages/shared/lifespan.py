@@ -69,7 +69,7 @@ def _get_ready() -> None:
     """Import and compile while the first visitor's browser is still loading."""
     from skimage.metrics import structural_similarity  # noqa: F401
 
-    from . import home, lab  # noqa: F401
+    from . import home, homework, lab  # noqa: F401
 
     compressed("plotly.min.js")
     for kind in SOLVERS:

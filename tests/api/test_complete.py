@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -138,3 +140,8 @@ def test_entries_between_unconnected_parts_are_marked():
     result = complete(data, 2)
     assert result.undetermined([0, 0], [0, 29]).tolist() == [False, True]
     assert "2 unconnected parts" in result.warnings[0]
+
+
+def test_completing_an_array_does_not_wait_for_the_table_libraries():
+    code = "import sys, core; core.complete([[1, 2], [2, 4]]); sys.exit('pandas' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

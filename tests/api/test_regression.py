@@ -4,8 +4,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core import InputError, regress
+from core.api.regression import Design
 from core.data.generated import PlantedRegression
 from core.solvers import SOLVERS
+from core.solvers.cross_validation import cross_validate
 
 X, Y, B = PlantedRegression(rows=120, predictors=12, responses=8, noise=0.3).draw(
     np.random.default_rng(0)
@@ -102,3 +104,19 @@ def test_loadings_are_named_and_multiply_to_the_coefficients():
 def test_bad_tables_get_a_message_that_names_the_cause(x, words):
     with pytest.raises(InputError, match=words):
         regress(x, Y)
+
+
+@pytest.mark.parametrize("shape", [(40, 6, 4), (12, 30, 5), (30, 3, 9), (10, 1, 1)])
+def test_cross_validation_equals_refitting_on_each_fold(shape):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=shape[:2]), rng.normal(size=shape[::2])
+    problem, ridges = Design(x, y, standardise=False).problem, np.array([0.0, 3.0])
+    found = cross_validate(problem, ridges, np.random.default_rng(1))
+    folds = np.random.default_rng(1).permutation(len(x)) % 10
+    for ridge, errors in zip(ridges, found, strict=True):
+        for rank in range(1, len(errors)):
+            total = 0
+            for hidden in folds == np.arange(10)[:, None]:
+                fit = regress(x[~hidden], y[~hidden], rank, ridge=ridge, standardise=False)
+                total += ((fit.predict(x[hidden]) - y[hidden]) ** 2).sum()
+            assert errors[rank] == pytest.approx(total)
