@@ -10,6 +10,7 @@ from ...arrays import Floats
 from ...problems.picture import WHITE
 
 Tones = NDArray[np.floating[Any]]
+STEPS = 8192
 
 
 def looks_clipped(tones: Tones) -> bool:
@@ -30,19 +31,27 @@ class ClippedNoise:
     """The mean and variance of clip(tone + noise), tabulated for every true tone."""
 
     def __init__(self, sigma: float) -> None:
-        self._tones = np.linspace(0, WHITE, 256)
-        low, high = -self._tones / sigma, (WHITE - self._tones) / sigma
+        tones = np.linspace(0, WHITE, 256)
+        low, high = -tones / sigma, (WHITE - tones) / sigma
         below, above = ndtr(low), ndtr(-high)
         at_low, at_high = np.exp(-(np.array([low, high]) ** 2) / 2) / np.sqrt(2 * np.pi)
         shift = low * below + high * above + at_low - at_high
         inside = 1 - below - above + low * at_low - high * at_high
-        self._means = self._tones + sigma * shift
-        self._shares = low**2 * below + high**2 * above + inside - shift**2
+        shares = low**2 * below + high**2 * above + inside - shift**2
+        # Tabulated again by the mean, since looking up a picture is far quicker than interpolating.
+        self._tones, self._shares = (
+            np.interp(np.linspace(0, WHITE, STEPS + 1), tones + sigma * shift, each).astype("f4")
+            for each in (tones, shares)
+        )
 
-    def true_tones(self, means: Tones) -> Floats:
+    def true_tones(self, means: Tones) -> Tones:
         """A denoiser finds the mean, which clipping has pushed towards grey: push it back."""
-        return np.asarray(np.interp(means, self._means, self._tones))
+        return _look_up(self._tones, means)
 
-    def variance_shares(self, means: Tones) -> Floats:
+    def variance_shares(self, means: Tones) -> Tones:
         """How much of the noise's variance is left where the clipped tones have these means."""
-        return np.asarray(np.interp(means, self._means, self._shares))
+        return _look_up(self._shares, means)
+
+
+def _look_up(table: Tones, means: Tones) -> Tones:
+    return table.take((means * (STEPS / WHITE) + 0.5).astype(np.intp), mode="clip")

@@ -10,6 +10,8 @@ from .clipping import looks_clipped
 from .noise_level import estimate_sigma
 from .specks import find_specks, has_specks
 
+MIDDLE = 256  # pixels
+
 
 @dataclass(frozen=True)
 class Diagnosis:
@@ -55,5 +57,11 @@ def _level_between_specks(picture: Singles, known: Flags, level: float) -> float
 def _specks_explain_the_noise(picture: Singles, known: Flags, level: float) -> bool:
     if level < 10:
         return False
+    # Specks as dense as that are everywhere, so the middle of the picture will show them.
+    middle = tuple(slice(max(side - MIDDLE, 0) // 2, (side + MIDDLE) // 2) for side in known.shape)
+    picture, known = picture[middle], known[middle]
+    if known.mean() < 0.1:
+        return False
+    level = estimate_sigma(picture, known, looks_clipped(picture[known]))
     rest = known & ~find_specks(picture, known, 5.0)
     return estimate_sigma(picture, rest, looks_clipped(picture[rest])) < 0.5 * level
