@@ -25,9 +25,10 @@ def entries_at(rows: Indices, cols: Indices) -> View:
 class Moments:
     """Follows a view of any estimate. For a chain, it adds only the draws that are new to it."""
 
-    def __init__(self, view: View, through: Floats | None = None) -> None:
-        """With `through`, the view is of that matrix times the estimate."""
-        self._plain_view, self._through = view, through
+    def __init__(self, view: View, through: Floats | None = None, spread: bool = True) -> None:
+        """With `through`, the view is of that matrix times the estimate. Without `spread`, a
+        chain's is not followed."""
+        self._plain_view, self._through, self._spread = view, through, spread
         self._restart()
 
     def __call__(self, estimate: Estimate) -> tuple[Floats, Floats | None]:
@@ -45,7 +46,7 @@ class Moments:
             self._restart()
         for draw in estimate.draws[len(self._added) :]:
             self._add(draw)
-        deviations = np.sqrt(self._squares / (len(self._added) - 1))
+        deviations = np.sqrt(self._squares / (len(self._added) - 1)) if self._spread else None
         return self._mean.astype(float), deviations
 
     def effective_draws(self) -> float:
@@ -67,13 +68,16 @@ class Moments:
         if (count := len(self._added)) == 1:
             # Single precision is plenty for a spread, and halves what a picture's sums take.
             precision = np.float32 if values.size > LARGE and 1e-9 < np.ptp(values) < 1e9 else float
-            self._mean, self._squares = values.astype(precision), np.zeros(values.shape, precision)
+            self._mean, self._squares = (
+                values.astype(precision),
+                np.zeros(values.shape if self._spread else 0, precision),
+            )
         else:  # Welford's update, in which nothing cancels
             shift = np.subtract(values, self._mean, dtype=self._mean.dtype)
             shift /= count
             self._mean += shift
-            shift *= shift
-            self._squares += shift * (count * (count - 1))
+            if self._spread:
+                self._squares += np.square(shift, out=shift) * (count * (count - 1))
 
 
 def predictive(moments: Moments, estimate: Estimate, noise: View) -> tuple[Floats, Floats | None]:

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Floats, Indices
 from .linalg.incoherence import entry_incoherence, leverage_coherence
 from .linalg.lowrank import LowRank
-from .linalg.posterior import View
+from .linalg.posterior import Gaussians, Posterior, View
 from .moments import Moments, everything, half_width, predictive
 from .problems.entries import AllEntries, Entries
 from .problems.picture import WHITE
@@ -18,6 +18,7 @@ from .run import Record, Scorer
 from .solvers.base import Estimate
 
 LEVEL = 0.9
+MOST_COVERED = 100_000  # entries; in a larger matrix, coverage is of evenly spaced rows
 
 
 def rmse(errors: Floats) -> float:
@@ -65,17 +66,21 @@ class Truth:
 
     def scorer(self) -> Scorer:
         """The error over all entries and over the unobserved, and the best that the rank allows."""
-        return partial(self._score, Moments(everything))
+        rows = slice(None, None, -(-self._size // MOST_COVERED))
+        sample = Moments(lambda matrix: matrix.left[rows] @ matrix.right.T)
+        return partial(self._score, Moments(everything, spread=False), sample, rows)
 
-    def _score(self, moments: Moments, estimate: Estimate) -> Record:
-        total, observed, uncertainty = self._squared_errors(moments, estimate)
+    def _score(self, mean: Moments, sample: Moments, rows: slice, estimate: Estimate) -> Record:
+        total, observed = self._squared_errors(mean, estimate)
         tail = self._tails[min(estimate.rank, len(self._tails) - 1)]
         record: Record = {
             "truth_rmse": math.sqrt(total / self._size),
             "relative_error": math.sqrt(total / (self._tails[0] or 1.0)),
             "best_rmse": math.sqrt(tail / self._size),
-            **uncertainty,
         }
+        if isinstance(estimate, Posterior):
+            predictions, deviations = sample(estimate)
+            record |= _coverage(predictions - self._dense_truth[rows], deviations, sample)
         if self._seen is not None:
             unseen = self._size - len(self._seen)
             record["unobserved_rmse"] = math.sqrt(max(total - observed, 0.0) / unseen)
@@ -114,18 +119,18 @@ class Truth:
     def _dense_truth(self) -> Floats:
         return self.truth.to_array() if isinstance(self.truth, LowRank) else self.truth
 
-    def _squared_errors(self, moments: Moments, estimate: Estimate) -> tuple[float, float, Record]:
-        """Summed over all entries and over the observed ones; and how well intervals cover."""
+    def _squared_errors(self, moments: Moments, estimate: Estimate) -> tuple[float, float]:
+        """Summed over all entries and over the observed ones."""
         seen = self._seen
+        estimate = estimate.current if isinstance(estimate, Gaussians) else estimate
         if isinstance(self.truth, LowRank) and isinstance(estimate, LowRank):
             difference = estimate - self.truth
             observed = np.zeros(0) if seen is None else difference.predict(*self._seen_entries)
-            return difference.norm() ** 2, float(observed @ observed), {}
-        errors, deviations = moments(estimate)
+            return difference.norm() ** 2, float(observed @ observed)
+        errors, _ = moments(estimate)
         errors -= self._dense_truth
         observed = np.zeros(0) if seen is None else errors.take(seen)
-        total = float(np.vdot(errors, errors))
-        return total, float(observed @ observed), _coverage(errors, deviations, moments)
+        return float(np.vdot(errors, errors)), float(observed @ observed)
 
 
 class AgainstHeldOut:

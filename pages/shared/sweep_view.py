@@ -33,6 +33,7 @@ class Sweeping:
         seconds, self.cost = self.sweep.forecast(workers.count)
         self.job = Job(self.sweep.run(workers), computes=False)
         self.job.stopped = waiting or seconds > PATIENCE
+        self.job.worker.renew()  # while the page is still being drawn
 
 
 def sweeping_of(plan: Plan, waiting: bool) -> Sweeping:
