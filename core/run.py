@@ -178,6 +178,8 @@ class Run:
     def message(self) -> str:
         """How the run stands, in a sentence or two."""
         count = f"{self.iteration:,} iteration{'' if self.iteration == 1 else 's'}"
+        overshot = "step" in self.step.details or not self.iteration
+        cause = "its steps overshoot what these samples allow" if overshot else "its errors grew"
         sentence = {
             Status.RUNNING: f"Running, after {count}.",
             Status.CONVERGED: f"Converged after {count}.",
@@ -185,7 +187,7 @@ class Run:
             if self.step.progress == math.inf  # a Markov chain
             else f"Stopped at the limit of {count}; it can go on.",
             Status.TIME_LIMIT: f"Stopped at the time limit, after {count}; it can go on.",
-            Status.DIVERGED: f"Diverged after {count}: its steps overshoot what these samples "
-            "allow. The result is not its last iterate, but the one that fitted best.",
+            Status.DIVERGED: f"Diverged after {count}: {cause}. The result is not its last "
+            "iterate, but the one that fitted best.",
         }[self.status]
         return f"{sentence} {self.step.note}".strip()
