@@ -36,6 +36,9 @@ class Status(StrEnum):
     DIVERGED = "diverged"
 
 
+LIMITS = Status.ITERATION_LIMIT, Status.TIME_LIMIT  # from which a run can go on
+
+
 @dataclass(frozen=True, kw_only=True)
 class Limits(Configurable):
     max_iter: Annotated[
@@ -91,7 +94,7 @@ class Run:
 
     @property
     def can_go_on(self) -> bool:
-        return self.status in (Status.ITERATION_LIMIT, Status.TIME_LIMIT)
+        return self.status in LIMITS
 
     def __iter__(self) -> Iterator[Step]:
         while self.advance():

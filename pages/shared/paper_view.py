@@ -62,6 +62,7 @@ def show_paper_figure(choice: PaperChoice) -> None:
                 "type": "category" if named else "log" if figure.log_x else "linear",
             }
             y = {"title": figure.y, "type": "log" if figure.log_y else "linear"}
+            y["minorloglabels"] = "complete"
             show_figure("paper", _traces(points, named), x, y, height=520, showlegend=True)
         st.caption(_footnote(points, job.finished))
 

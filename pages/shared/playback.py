@@ -1,32 +1,32 @@
 """The server's half of the player: it steps a scene's runs, and draws frames when asked."""
 
 import math
-import threading
 import time
 import uuid
+from copy import copy
 from typing import Any
 
 from core.rehearsal import rehearse
-from core.run import Record, Run, Status
+from core.run import LIMITS, Record, Run, Status
 from core.scenes import Scene
 
 from .gate import GATE
-from .stage import Stage
+from .race import race_of
 from .worker import Worker, explain
 
 Message = dict[str, Any]
+RUNNING = Status.RUNNING, ""
 
 
 class Playback:
-    def __init__(self, scene: Scene, stage: Stage) -> None:
-        self.id, self.scene, self.stage = uuid.uuid4().hex, scene, stage
-        self.runs = scene.runs(replay=True)
+    def __init__(self, scene: Scene) -> None:
+        self.id, self._race = uuid.uuid4().hex, (race := race_of(scene))
+        self.stage, self.runs, self.stills = race.stage, race.runs, race.stills
         self.lanes = list(self.runs.values())
-        self.stills = [panel.encode() | {"still": True} for panel in stage.stills]
+        self.scene = copy(race.scene)  # the data may be shared, but what its tabs work out is not
+        self.scene.remembered = {}
         self.worker = Worker(self._advance)
-        self._painters = [stage.painter() for _ in self.lanes]
-        self._painting = threading.Lock()  # a painter remembers the draws that it has seen
-        self._endings: dict[Run, str] = {}
+        self._endings: dict[Run, tuple[str, str]] = {}  # the status, and in words
         self._playing, self._until, self._axis = True, 0, "iteration"
         self.asked_at = 0.0
         self.worker.renew()
@@ -47,7 +47,9 @@ class Playback:
         if request["goOn"]:
             for run in self.lanes:
                 if run.can_go_on and run.iteration <= max(request["have"]):
-                    self._endings.pop(run.go_on(), None)
+                    run.go_on()
+                if self._endings.get(run, RUNNING)[0] in LIMITS:
+                    del self._endings[run]
         if not self.finished and (self._playing or self._until):
             self.worker.renew()
         lanes = [
@@ -72,35 +74,26 @@ class Playback:
             with GATE.turn() as threads:
                 run.advance(threads)
                 if run.status is not Status.RUNNING:
-                    self._endings[run] = self.scene.ending(run)
+                    self._endings[run] = run.status, self._race.ending(run)
         except Exception as error:  # the others in the race go on
-            self._endings[run] = explain(error)
+            self._endings[run] = "failed", explain(error)
         return True
 
     def _lane(self, run: Run, have: int) -> Message:
-        ending = self._endings.get(run)  # before the rows, so that an end never comes without them
-        status = (
-            "running" if not ending else "failed" if run.status is Status.RUNNING else run.status
-        )
-        return {
-            "rows": [_numbers(record) for record in run.records.after(have)],
-            "status": status,
-            "message": ending or "",
-            "canGoOn": bool(ending) and run.can_go_on,
-        }
+        # Before the rows, so that an end never comes without them.
+        status, message = self._endings.get(run, RUNNING)
+        rows = [_numbers(record) for record in run.records.after(have)]
+        return {"rows": rows, "status": status, "message": message, "canGoOn": status in LIMITS}
 
     def _frame(self, want: Message) -> Message | None:
         run = self.lanes[want["lane"]]
         kept, scored = run.replay.at(want["iteration"]), run.records.at(want["iteration"])
         if not kept or not scored:
             return None
-        with GATE.ahead(), self._painting:
-            panels = self._painters[want["lane"]](kept[1].estimate)
-            encoded = [panel.encode(small=panel.id != want["main"]) for panel in panels]
         return {
             "key": want["key"],
             "iteration": kept[0],
-            "panels": encoded,
+            "panels": self._race.panels(run, *kept, want["main"]),
             "bars": {key: value for key, value in scored[1].items() if isinstance(value, list)},
         }
 

@@ -9,7 +9,6 @@ from .components import mount
 from .gate import GATE
 from .playback import Playback
 from .routes import PLAYBACKS
-from .stages import stage_for
 
 WAITING = "Starting. The very first run also compiles the kernels, which takes a few seconds."
 
@@ -23,7 +22,7 @@ def playback_of(scene: Scene, page: str) -> Playback:
     while len(playbacks) >= scene.capacity.playbacks:  # a page's run can always be made again
         playbacks.pop(next(iter(playbacks))).stop()
     with GATE.ahead():
-        playback = playbacks[page] = playback or Playback(scene, stage_for(scene))
+        playback = playbacks[page] = playback or Playback(scene)
     PLAYBACKS[playback.id] = playback
     return playback
 

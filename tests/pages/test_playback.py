@@ -5,13 +5,14 @@ import time
 import pytest
 from PIL import Image
 
+from core.capacity import CLASS
 from core.scenes import SCENES, MatrixScene
+from core.scenes.upload import Upload
 from core.solvers.svp import SVP
 from pages.shared import worker
 from pages.shared.animation import animate
 from pages.shared.gate import Gate
 from pages.shared.playback import Playback
-from pages.shared.stages import stage_for
 
 ENDLESS = {"rivals": [], "solver": "gibbs", "max_iter": 20_000, "matrix.rows": 60}
 
@@ -35,12 +36,8 @@ def settle(playback):
     return playback.lanes[0].iteration
 
 
-def playback_of(scene):
-    return Playback(scene, stage_for(scene))
-
-
 def test_pause_stops_the_solver_and_step_takes_one_iteration():
-    playback = playback_of(MatrixScene(ENDLESS))
+    playback = Playback(MatrixScene(ENDLESS))
     ask(playback, playing=False)
     paused = settle(playback)
     ask(playback, playing=False, until=paused + 1)
@@ -49,7 +46,7 @@ def test_pause_stops_the_solver_and_step_takes_one_iteration():
 
 def test_a_run_is_suspended_when_nobody_asks_and_resumes_with_its_history(monkeypatch):
     monkeypatch.setattr(worker, "LEASE", 0.2)
-    playback = playback_of(MatrixScene(ENDLESS))
+    playback = Playback(MatrixScene(ENDLESS))
     suspended = settle(playback)
     rows = ask(playback)["lanes"][0]["rows"]
     assert [row["iteration"] for row in rows[:suspended]] == list(range(1, suspended + 1))
@@ -58,7 +55,7 @@ def test_a_run_is_suspended_when_nobody_asks_and_resumes_with_its_history(monkey
 
 @pytest.mark.parametrize("page", SCENES)
 def test_every_page_gives_frames_and_an_animation(page):
-    playback = playback_of(SCENES[page]({"max_iter": 4, "rivals": []}))
+    playback = Playback(SCENES[page]({"max_iter": 4, "rivals": []}))
     while not playback.finished and not playback.worker.failure:
         reply = ask(playback)
         settle(playback)
@@ -94,9 +91,28 @@ def test_one_solver_failing_leaves_the_others_to_finish(monkeypatch):
         yield
 
     monkeypatch.setattr(SVP, "steps", fail)
-    playback = playback_of(MatrixScene({"rivals": ["als"], "matrix.rows": 60, "matrix.rank": 1}))
+    playback = Playback(MatrixScene({"rivals": ["als"], "matrix.rows": 60, "matrix.rank": 1}))
     while not playback.finished:
         ask(playback)
         settle(playback)
     svp, als = ask(playback)["lanes"]
     assert (svp["status"], als["status"]) == ("failed", "converged") and "memory" in svp["message"]
+
+
+def test_a_class_shares_the_runs_of_one_link_but_never_those_of_an_upload():
+    def opened(settings, files=None):
+        playback = Playback(MatrixScene(settings, files, room=CLASS))
+        while not playback.finished:
+            ask(playback)
+            settle(playback)
+        return playback
+
+    link = {"rivals": [], "max_iter": 3}
+    first, second, other = opened(link), opened(link), opened(link | {"seed": 1})
+    assert first.lanes == second.lanes != other.lanes
+    first.scene.remember("marks", list)
+    assert not second.scene.remembered
+    ask(first, goOn=1, have=[3])
+    assert settle(first) == 6 and ask(second)["lanes"][0]["status"] == "iteration limit"
+    own = {"data": "upload"}, {"table": Upload("t.csv", b"1,2\n2,4\n3,\n")}
+    assert opened(*own).lanes != opened(*own).lanes
