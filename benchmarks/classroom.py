@@ -74,6 +74,7 @@ class Tab:
 
     async def open(self, page: str, query: str) -> None:
         self.page, self.query, self.show, self.uploader = page, query, {}, ""
+        self.line.close()  # the server drops an idle one, and only a browser would try again
         await self.rerun(whole=True)
         self.tally.events["pages opened"] += 1
 
@@ -238,7 +239,11 @@ async def hold_class(server: Server, students: int, seconds: float) -> Tally:
 
 def main(data: Path | None = None, peers: Path | None = None, seconds: float = SECONDS) -> None:
     with serve("--class", "--server.address=127.0.0.1") as server:
-        tally = asyncio.run(hold_class(server, STUDENTS, seconds))
+        try:
+            tally = asyncio.run(hold_class(server, STUDENTS, seconds))
+        except Exception as error:
+            error.add_note(f"The server's exit code is {server.process.poll()}.\n{server.log()}")
+            raise
         errors = tally.events.pop("errors", 0) + server.log().count("Traceback")
     print(f"{STUDENTS} students, {seconds:.0f} s: {errors} errors, {dict(tally.events)}")
     for name, waits in {
