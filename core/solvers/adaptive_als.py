@@ -89,10 +89,10 @@ class AdaptiveALS(Solver):
         state.noise = min(noise, state.error**2 / max(spare * state.problem.operator.size / 2, 1))
 
     def _find_rank(self, state: AdaptiveState, rng: Generator) -> Iterator[None]:
-        # More columns than the samples can pay for would all pass for noise, the real ones too.
         problem = state.problem
         largest = min(*problem.shape, self.max_rank)
         if problem.operator.size <= SMALL:
+            # More columns than the samples can pay for would all pass for noise, the real ones too.
             largest = min(largest, max(_affordable_rank(problem), 1))
         found, extra = -1, FIRST_COLUMNS
         while found < state.rank < largest:

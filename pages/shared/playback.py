@@ -73,8 +73,8 @@ class Playback:
                 rehearse(type(run.solver))
             with GATE.turn() as threads:
                 run.advance(threads)
-                if run.status is not Status.RUNNING:
-                    self._endings[run] = run.status, self._race.ending(run)
+                if (status := run.status) is not Status.RUNNING:
+                    self._endings[run] = status, self._race.ending(run)
         except Exception as error:  # the others in the race go on
             self._endings[run] = "failed", explain(error)
         return True
