@@ -63,7 +63,7 @@ class Player {
     this.find(".results").hidden = timeline.lanes.length < 2;
     this.root.style.setProperty("--rivals", Math.min(timeline.lanes.length - 1, 4));
     this.find(".scrub").oninput = ({ target }) => {
-      timeline.playing = false;
+      Object.assign(timeline, { playing: false, until: 0 }); // a Step still on its way is dropped
       timeline.seek(target.value * timeline.frontier);
     };
     this.find(".axis").onchange = ({ target }) => {
