@@ -1,32 +1,6 @@
-"""Low-Rank Lab's core: everything that computes. The names here are the public ones."""
+"""Low-Rank Lab's core: everything that computes. The public names are listed in `__init__.pyi`."""
 
-from .api.matrices import Result, complete, start
-from .api.pictures import restore
-from .api.ratings import fit_ratings
-from .api.regression import regress
-from .data.picture_file import read_image
-from .data.ratings import Ratings
-from .data.ratings_file import read_ratings
-from .errors import InputError
-from .experiments.running import sweep
-from .linalg.lowrank import LowRank
-from .scenes.running import run_scene
-from .solvers.base import Solver, Step
+import lazy_loader
 
-__all__ = [
-    "InputError",
-    "LowRank",
-    "Ratings",
-    "Result",
-    "Solver",
-    "Step",
-    "complete",
-    "fit_ratings",
-    "read_image",
-    "read_ratings",
-    "regress",
-    "restore",
-    "run_scene",
-    "start",
-    "sweep",
-]
+# Each is imported on first use, so that a command or a worker loads only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

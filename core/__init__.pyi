@@ -1,0 +1,30 @@
+from .api.matrices import Result, complete, start
+from .api.pictures import restore
+from .api.ratings import fit_ratings
+from .api.regression import regress
+from .data.picture_file import read_image
+from .data.ratings import Ratings
+from .data.ratings_file import read_ratings
+from .errors import InputError
+from .experiments.running import sweep
+from .linalg.lowrank import LowRank
+from .scenes.running import run_scene
+from .solvers.base import Solver, Step
+
+__all__ = [
+    "InputError",
+    "LowRank",
+    "Ratings",
+    "Result",
+    "Solver",
+    "Step",
+    "complete",
+    "fit_ratings",
+    "read_image",
+    "read_ratings",
+    "regress",
+    "restore",
+    "run_scene",
+    "start",
+    "sweep",
+]
