@@ -2,11 +2,13 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
 
 from ..errors import InputError
@@ -40,7 +42,7 @@ def local_workers(count: int) -> Workers:
     """Processes that every sweep in this program shares, and that end when long idle."""
     import loky
 
-    with _hiring:
+    with _hiring, _ctrl_c_held():
         try:
             _pools[count].submit(bool)
         except (KeyError, BrokenExecutor):
@@ -49,6 +51,17 @@ def local_workers(count: int) -> Workers:
             )
             _pools[count].submit(bool)  # this starts them
         return Workers(count, _pools[count])
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A terminal's Ctrl-C reaches the workers too. Those started here are deaf to it from birth."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # now, as starting it would undo the next line
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def dismiss_local_workers() -> None:

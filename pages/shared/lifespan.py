@@ -1,7 +1,9 @@
 """What the server does as it starts and stops."""
 
 import asyncio
+import atexit
 import gc
+import logging
 import os
 import signal
 import sys
@@ -9,7 +11,7 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from types import FrameType
+from typing import NoReturn
 
 import streamlit as st
 
@@ -27,11 +29,11 @@ from .routes import compressed
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)  # a request should not wait 5 ms each time a solver has the GIL
-    _stop_quietly_on_interrupt()
+    signal.signal(signal.SIGINT, lambda *_: _leave())
     if capacity() is CLASS:  # a class can wait a few seconds for a server that is wholly ready
-        _get_ready()
-    gc.freeze()  # or every collection would go through all the libraries' objects, for 0.1 s
-    _in_background(_get_ready)
+        await asyncio.to_thread(_get_ready)
+    else:
+        _in_background(_get_ready)
     housekeeper = asyncio.create_task(keep_house())
     if not st.get_option("server.headless"):
         port, base = (st.get_option(f"server.{name}") for name in ("port", "baseUrlPath"))
@@ -39,26 +41,20 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     with solving():  # for the server's whole life, rather than set and unset by every run
         yield
     housekeeper.cancel()
-    dismiss_local_workers()
+    _leave()
 
 
-def _stop_quietly_on_interrupt() -> None:
-    """Uvicorn shuts down on Ctrl-C and then repeats the signal, which would end in "Aborted!".
+def _leave() -> NoReturn:
+    """End the process at once, as it has nothing to save.
 
-    So the first Ctrl-C is passed on as the null signal. A second still forces the exit.
+    Threads may be seconds from the end of a step or a compilation, and Python's own way out would
+    take the interpreter apart beneath them.
     """
-    shut_down = signal.getsignal(signal.SIGINT)
-
-    def interrupted(number: int, frame: FrameType | None) -> None:
-        signal.signal(signal.SIGINT, shut_down)
-        shut_down(0, frame)  # type: ignore[operator, misc]
-
-    if (
-        os.name == "posix"
-        and callable(shut_down)
-        and threading.current_thread() is threading.main_thread()
-    ):
-        signal.signal(signal.SIGINT, interrupted)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C waits for nothing
+    logging.disable()  # a sweep is about to lose its workers, and that is no fault
+    dismiss_local_workers()
+    atexit._run_exitfuncs()  # gives back the workers' semaphores
+    os._exit(0)
 
 
 def _in_background(work: Callable[[], object]) -> None:
@@ -75,3 +71,4 @@ def _get_ready() -> None:
     for kind in SOLVERS:
         rehearse(kind)
     crew()  # so that the first sweep need not wait for its workers to start
+    gc.freeze()  # or every collection would go through all the libraries' objects, for 0.1 s
