@@ -130,8 +130,8 @@ class Player {
     if (document.hidden) return; // with no requests, the server suspends the run
     if (this.held) return this.describe();
     const { timeline } = this;
-    if (this.frame || timeline.atEnd || !this.focus.rows.length)
-      timeline.advance(elapsed, Number(this.find(".speed").value));
+    const late = this.focus.rows.length > 0 && this.wanted().key !== this.shownKey;
+    if (this.frame || timeline.atEnd || !late) timeline.advance(elapsed, Number(this.find(".speed").value), late);
     const want = this.wanted();
     if (want.key !== this.shownKey && this.frames.has(want.key)) this.paint(this.frames.get(want.key), want.key);
     const solving = timeline.playing && timeline.running.length > 0;

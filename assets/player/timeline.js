@@ -67,10 +67,13 @@ export class Timeline {
     }
   }
 
-  /** Early iterations change most, so play starts at four a second and gathers pace. */
-  advance(seconds, speed) {
-    if (!this.playing) return;
+  /**
+   * Early iterations change most, so play starts at four a second and gathers pace. While it is
+   * slow enough to follow, it waits for a picture that is late rather than skip it.
+   */
+  advance(seconds, speed, pictureIsLate) {
     const pace = speed * Math.max(4 * UNIT[this.axis], 0.8 * this.position);
+    if (!this.playing || (pictureIsLate && pace <= 4 * UNIT[this.axis])) return;
     this.seek(this.position + pace * seconds);
     if (this.atEnd) this.playing = false;
   }

@@ -1,10 +1,18 @@
 import re
+import time
 
 from playwright.sync_api import expect
 
 from pages.shared.worker import LEASE
 
 ENDLESS = "Matrices?solver=gibbs&rivals=&max_iter=20000&noise=gaussian&matrix.rows=400"
+RECORD_WHAT_IS_SHOWN = """root => {
+  window.shown = [];
+  new MutationObserver(() => {
+    const iteration = Number(root.dataset.iteration);
+    if (iteration && iteration !== window.shown.at(-1)) window.shown.push(iteration);
+  }).observe(root, { attributeFilter: ["data-iteration"] });
+}"""
 
 
 def test_a_quick_run_plays_through_its_iterates_and_fits_the_screen(lab):
@@ -16,9 +24,26 @@ def test_a_quick_run_plays_through_its_iterates_and_fits_the_screen(lab):
     for part in (".main canvas", ".bar", ".plot.wide"):
         expect(lab.page.locator(f".player {part}")).to_be_in_viewport(ratio=1)
     lab.page.select_option(".speed", label="½ speed")
+    lab.player.evaluate(RECORD_WHAT_IS_SHOWN)
     lab.press("Restart")
-    for iteration in "123":
-        lab.page.wait_for_selector(f".player[data-iteration='{iteration}']")
+    lab.page.wait_for_function("window.shown.includes(1) && window.shown.at(-1) > 3")
+    shown = lab.page.evaluate("window.shown")
+    assert shown[shown.index(1) :][:4] == [1, 2, 3, 4]
+
+
+def test_slow_play_skips_no_iterate_when_the_server_is_slow(lab):
+    def answer_late(route):
+        time.sleep(0.7)
+        route.continue_()
+
+    lab.open("Matrices?lesson=06-power-law", playing=False)
+    lab.shows("Make a prediction")
+    lab.player.evaluate(RECORD_WHAT_IS_SHOWN)
+    lab.page.route("**/lab/play/*", answer_late)
+    lab.press("Play")
+    lab.page.wait_for_function("window.shown.at(-1) > 3")
+    assert lab.page.evaluate("window.shown")[:4] == [1, 2, 3, 4]
+    lab.page.unroute_all(behavior="ignoreErrors")
 
 
 def test_pause_step_and_scrub_by_mouse_and_keyboard(lab):
