@@ -148,14 +148,16 @@ def cases(in_class):
     count, size = f"the limit is {values}", f"limit of {unpacked} bytes"
     columns = "columns; the limit is " + ("10,000" if in_class else "100,000")
     memory, side, rank = "limit of memory", *((500, 30) if in_class else (5000, 100))
+    within = count if in_class else memory
     wide, tall = b"a," * 9000 + b"a\n", b"1,2\n" * 200_000
     both = {
         "zip": ("ratings", zip_of_3_gb("a.csv"), size),
         "zip with a false size": ("ratings", zip_of_3_gb("a.csv", 1000), "damaged"),
         "xlsx": ("matrix", zip_of_3_gb("[Content_Types].xml"), size),
-        "xlsx with a far cell": ("matrix", xlsx_reaching("CV", 900_000), memory),
-        "xlsx with the last cell": ("matrix", xlsx_reaching("XFD", 1_048_576), "limit"),
-        "ods with repeats": ("matrix", ods_repeating(9000, 9000), memory),
+        "xlsx with a far cell": ("matrix", xlsx_reaching("CV", 900_000), count),
+        "xlsx with the last cell": ("matrix", xlsx_reaching("XFD", 1_048_576), count),
+        "ods with repeats": ("matrix", ods_repeating(9000, 9000), count),
+        "ods with repeats under the limit": ("matrix", ods_repeating(7000, 7000), within),
         "parquet": ("ratings", parquet_repeating(False), memory),
         "parquet of categories": ("ratings", parquet_repeating(True), memory),
         "mat": ("matrix", mat_stating((3, 5), (30_000, 50_000)), count),
@@ -167,6 +169,7 @@ def cases(in_class):
         "market shape": ("matrix", market("coordinate", "900000 900000 1"), count),
         "market array": ("matrix", market("array", "90000 90000"), count),
         "rows": ("ratings", gz(b"1\n", 20 if in_class else 110), count),
+        "text cells": ("matrix", gz(b"1," * 499 + b"1\n", 20 if in_class else 120), count),
         "one line": ("ratings", gz(b"1,", 1900), "line is longer than the limit"),
         "columns": ("matrix", b"1," * 2_000_000, columns),
         "short rows under a long header": ("ratings", wide + tall, size),

@@ -25,7 +25,7 @@ def read_matrix(
     part: str | None = None,
 ) -> pd.DataFrame:
     """Numbers, with NaN for missing, under the file's own row and column labels if it has any."""
-    table = _read_dense(source, TableOptions(header, decimal, encoding, part))
+    table = _read_dense(source, TableOptions(header, decimal, encoding, part, is_matrix=True))
     if row_labels is None:
         is_named = len(table.names[0]) > 1 and role_of(table.names[0]) in ("label", "user")
         row_labels = table.has_blank_corner or is_named or bool(table.sample.text_columns[0])
@@ -56,7 +56,7 @@ def read_columns(
 
     For a column that is text because of a few cells, `attrs["not_numbers"][name]` names the first.
     """
-    table = _read_dense(source, TableOptions(header, decimal, encoding, part))
+    table = _read_dense(source, TableOptions(header, decimal, encoding, part, is_matrix=True))
     cells = table.cells(range(len(table.columns)))
     mostly_text = cells.text_columns
     columns: dict[str, Any] = {}

@@ -3,10 +3,13 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow.csv
 import pytest
 from numpy.testing import assert_array_equal
 
 from core.data.matrix_file import read_columns, read_matrix
+from core.data.ratings_file import read_ratings
+from core.data.tables import refusals
 from core.data.tables.refusals import AmbiguousInput
 from core.errors import InputError
 
@@ -177,3 +180,53 @@ def test_a_packed_array_is_not_taken_for_one_long_line():
     out = io.BytesIO()
     np.save(out, np.ones((1_200_000, 2)))
     assert read_matrix(io.BytesIO(gzip.compress(out.getvalue(), 1))).shape == (1_200_000, 2)
+
+
+@pytest.mark.parametrize("reader", [read_matrix, read_columns])
+@pytest.mark.parametrize("row", ["1,2,3,4\n", '"p";1,5;;2\r\n', " 1  2  3  4\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_too_many_cells_are_refused_before_they_are_parsed(monkeypatch, reader, row, encoding):
+    monkeypatch.setattr(refusals, "MAX_VALUES", 4000)
+    monkeypatch.delattr(pyarrow.csv, "read_csv")
+    with pytest.raises(InputError, match="cells or more; the limit is 4,000"):
+        reader(io.BytesIO((row * 1100).encode(encoding)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Readings\n" * 20 + "id,a,b,c\n" + "p,1,2,3\n" * 1000 + "Total,1000,2000,3000\n",
+        "1,2,3,4\n\n" * 1000,
+        "1,2,3,4,,,\n" * 1000 + ",,,,,,\n" * 1000,
+        "  1   2   3   4\n" * 1000,
+        '"1,5","2,5","3,5","4,5"\n' * 1000,
+        "a,b,c,remark\n" + "1,2,3,ok\n" * 500 + '1,2,3,"wet,\ncold"\n' * 500,
+    ],
+    ids=["margins", "empty lines", "empty cells", "aligned", "quoted commas", "quoted line ends"],
+)
+def test_a_table_at_the_limit_is_read_whatever_surrounds_its_cells(monkeypatch, text):
+    monkeypatch.setattr(refusals, "MAX_VALUES", 4000)
+    assert read_columns(file(text)).shape == (1000, 4)
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "odf"])
+def test_each_sheet_is_measured_from_its_first_value_to_its_last(monkeypatch, engine):
+    out = io.BytesIO()
+    with pd.ExcelWriter(out, engine=engine) as book:
+        LABELLED.to_excel(book, sheet_name="Near")
+        pd.DataFrame(np.ones((4, 4))).to_excel(
+            book, sheet_name="Far", header=False, index=False, startrow=50, startcol=24
+        )
+    monkeypatch.setattr(refusals, "MAX_VALUES", 16)
+    assert read_matrix(out, part="Far").shape == (4, 4)
+    with pytest.raises(AmbiguousInput, match="Set part"):
+        read_matrix(out)
+    monkeypatch.setattr(refusals, "MAX_VALUES", 15)
+    with pytest.raises(InputError, match="has 16 cells"):
+        read_matrix(out)
+
+
+def test_ratings_may_take_more_cells_than_a_matrix(monkeypatch):
+    monkeypatch.setattr(refusals, "MAX_VALUES", 4000)
+    text = "user,item,rating\n" + "".join(f"{user},x,3\n" for user in range(4000))
+    assert len(read_ratings(file(text))) == 4000

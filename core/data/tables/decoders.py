@@ -5,17 +5,28 @@ To start quickly it imports nothing of the project's, and only the library that 
 
 import io
 import pickle
+import re
 import sys
+import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
+from xml.etree.ElementTree import iterparse
 
 # The parts to choose from, the size of the chosen one, and its content unless that is too large.
 Decoded = tuple[list[str], tuple[int, ...], Any]
+
+ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+ODS_VALUE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
 def workbook(file: Any, part: str | None, most: int) -> Decoded:
     from python_calamine import CalamineWorkbook
 
+    for height, width in _sheet_sizes(file, part):
+        if height * width > most:
+            return [], (height, width, 0), None
+    file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
     wanted = [part] if part in book.sheet_names else book.sheet_names
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
@@ -27,6 +38,53 @@ def workbook(file: Any, part: str | None, most: int) -> Decoded:
     sheet = sheets[names[0]]
     rows = sheet.to_python() if sheet.height * sheet.width <= most else None
     return names, (sheet.height, sheet.width, (sheet.start or (0, 0))[0]), rows
+
+
+def _sheet_sizes(file: IO[bytes], part: str | None) -> Iterator[tuple[int, int]]:
+    """Calamine tells a sheet's size only after filling memory with its cells, blanks and all."""
+    if file.read(2) != b"PK":  # xls, whose sheets are small
+        return
+    archive = zipfile.ZipFile(file)
+    for name in archive.namelist():
+        if name == "content.xml":
+            yield from _ods_sizes(archive.open(name))
+        elif name.startswith("xl/worksheets/") and part is None:  # else only that one is loaded
+            yield _xlsx_size(archive.open(name))
+
+
+def _xlsx_size(xml: IO[bytes]) -> tuple[int, int]:
+    rows: list[int] = []
+    letters: set[bytes] = set()
+    while chunk := xml.read(1 << 20):  # to miss a cell that is cut in two only counts low
+        if filled := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>]*><(?:v|is)>', chunk):
+            rows += int(filled[0][1]), int(filled[-1][1])
+            letters.update(column for column, _ in filled)
+    columns = {
+        sum((c - ord("A") + 1) * 26**i for i, c in enumerate(each[::-1])) for each in letters
+    }
+    return _span(set(rows)), _span(columns)
+
+
+def _ods_sizes(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
+    row, rows, columns = 0, set[int](), set[int]()
+    for _, element in iterparse(xml):
+        if element.tag == ODS + "table-row":
+            top, column = row + 1, 0
+            row += int(element.get(ODS + "number-rows-repeated", 1))
+            for cell in element:
+                left = column + 1
+                column += int(cell.get(ODS + "number-columns-repeated", 1))
+                if ODS_VALUE in cell.attrib:
+                    rows.update((top, row))
+                    columns.update((left, column))
+            element.clear()
+        elif element.tag == ODS + "table":
+            yield _span(rows), _span(columns)
+            rows, columns = set(), set()
+
+
+def _span(places: set[int]) -> int:
+    return max(places) - min(places) + 1 if places else 0
 
 
 def parquet(source: Any, most_rows: int, most_bytes: int) -> Decoded:

@@ -15,8 +15,10 @@ from charset_normalizer import from_bytes
 
 from ...arrays import Indices
 from ...errors import InputError
+from . import refusals
 from .cells import MISSING, NUMBER, Column, ask_decimal
-from .refusals import MAX_LINE_BYTES, check_shape, quoted
+from .margins import MAX_TITLE_ROWS
+from .refusals import MAX_LINE_BYTES, check_count, check_shape, quoted
 from .table import Table
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among more, a short file's accents are guessed wrongly
@@ -24,7 +26,28 @@ MOST_CHAOS = 0.6  # read as cp1252, Finnish names can score 0.5, and other alpha
 UNIT_SEPARATOR = "\x1f"  # stands in for `::`, since parsers split on one character
 SEPARATORS = ("\t", "::", ";", "|", ",")  # on a tie the comma loses: it is also a decimal mark
 HEAD_LINES = 100
+QUOTED = re.compile(r'"[^"]*"')
 LEADING_COMMENTS = re.compile(rb"(?:(?:[#%] .*|#|```\w*)?\n)*")
+
+
+def check_cell_count(data: bytes, decimal: str | None) -> None:
+    """Before decoding and parsing, which take gigabytes. It counts low: margins are not cells."""
+    if len(data) <= refusals.MAX_VALUES or b"\n" not in data:
+        return
+    head = _head(data[:MAX_LINE_BYTES].replace(b"\0", b"").replace(b"\r", b""))  # even if UTF-16
+    separator = _separator(head, decimal)
+    if separator == " ":
+        head = [" ".join(line.split()) for line in head]
+    width = mode(_width(line.rstrip(f"{separator} \n"), separator) for line in head)
+    if width * data.count(b"\n") <= refusals.MAX_VALUES:
+        return
+    mark, blanks = separator.encode(), f'{separator} \t\r\n\0"'.encode()
+    rows = sum(
+        line.count(mark) >= width - 1  # unlike most lines within a quoted cell
+        for line in io.BytesIO(data)
+        if line.strip(blanks)
+    )
+    check_count((rows - MAX_TITLE_ROWS - 2) * width, "cells or more")  # less a header and totals
 
 
 def to_utf8(data: bytes, encoding: str | None) -> bytes:
@@ -47,9 +70,7 @@ def split_text(text: bytes, decimal: str | None) -> Table:
     text = text[len(comments) :]
     if b"```" in comments:  # copied from a chat or a README with its code fence
         text = text.replace(b"\n```", b"\n")
-    separator = _separator(_head(text))
-    if separator == "," and _is_one_column(_head(text), decimal):
-        separator = "\t"
+    separator = _separator(_head(text), decimal)
     if separator == "::":
         text, separator = text.replace(b"::", UNIT_SEPARATOR.encode()), UNIT_SEPARATOR
     elif separator == " ":
@@ -70,15 +91,15 @@ def split_text(text: bytes, decimal: str | None) -> Table:
 
 
 def _head(text: bytes) -> list[str]:
-    lines = (line.decode() for line in io.BytesIO(text) if line.strip())
+    lines = (line.decode(errors="replace") for line in io.BytesIO(text) if line.strip())
     if head := list(islice(lines, HEAD_LINES)):
         return head
     raise InputError("The file is empty.")
 
 
-def _separator(head: list[str]) -> str:
+def _separator(head: list[str], decimal: str | None) -> str:
     """The separator found on most lines. Spaces count only when nothing else splits them."""
-    lines = [re.sub(r'"[^"]*"', "text", line).strip(" \n") for line in head]
+    lines = [QUOTED.sub("text", line).strip(" \n") for line in head]
     if 2 * sum(map(_is_spaced_numbers, lines)) > len(lines):
         return " "
     counts = {mark: sum(mark in line for line in lines) for mark in (*SEPARATORS, " ")}
@@ -90,7 +111,9 @@ def _separator(head: list[str]) -> str:
     has_other_commas = any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
     if is_even and best not in lines[0] and best == "," and not has_other_commas:
         return " "
-    return best if counts[best] else ","
+    if counts[best] and best != ",":
+        return best
+    return "\t" if _is_one_column(head, decimal) else ","
 
 
 def _is_spaced_numbers(line: str) -> bool:
@@ -109,10 +132,14 @@ def _is_one_column(head: list[str], decimal: str | None) -> bool:
     return decimal == ","
 
 
+def _width(line: str, separator: str) -> int:
+    return QUOTED.sub("", line).count(separator) + 1
+
+
 def _columns(text: bytes, separator: str, first_line: int) -> list[Column]:
     """PyArrow reads the rows of the usual length; the few others are then put back among them."""
     quote = None if separator == UNIT_SEPARATOR else '"'  # titles in `::` files keep theirs
-    widths = [re.sub(r'"[^"]*"', "", line).count(separator) + 1 for line in _head(text)]
+    widths = [_width(line, separator) for line in _head(text)]
     check_shape(text.count(b"\n"), max(widths))
     names = [str(position) for position in range(mode(reversed(widths)))]
     odd_lines: dict[int, str] = {}

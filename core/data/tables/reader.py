@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from . import stored
-from .delimited import split_text, to_utf8
+from .delimited import check_cell_count, split_text, to_utf8
 from .header import find_table
 from .packed import Source, check_lines, is_workbook, unpack
 from .refusals import damaged, quoted
@@ -26,6 +26,7 @@ class TableOptions:
     decimal: str | None = None
     encoding: str | None = None
     part: str | None = None  # a workbook's sheet, a MATLAB variable, or a file in a zip
+    is_matrix: bool = False  # then every cell counts towards the limit, where a rating takes three
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -43,6 +44,8 @@ def read_with_titles(source: Source, options: TableOptions) -> tuple[Table, Sour
         if (table := _read_stored(data, options)) is not None:
             return table, titles
         check_lines(io.BytesIO(data))
+        if options.is_matrix:
+            check_cell_count(data, options.decimal)
         data = to_utf8(data, options.encoding)
         sheet = split_text(data, options.decimal)
         del data  # a large file should not be in memory three times over

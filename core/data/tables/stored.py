@@ -22,9 +22,9 @@ from .table import Table
 def read_workbook(data: bytes, part: str | None, decimal: str | None) -> Table:
     """A sheet as text cells, since it can have a title and a header just as a text file can."""
     names, size, rows = decode_apart(decoders.workbook, data, part, refusals.MAX_VALUES)
+    check_count(math.prod(size[:2]), "cells from a sheet's first value to its last")
     choose_part(names, part, "sheet")
     height, width, rows_above = size
-    check_count(height * width, "cells")
     check_shape(height, width)
 
     def written(cell: object) -> str:
