@@ -19,6 +19,7 @@ class Entries(Operator):
     """Some entries, in row-major order. One that was sampled twice counts twice."""
 
     kind = "entries"
+    has_holes = True
 
     def __init__(self, pattern: Pattern) -> None:
         self.pattern = pattern
@@ -92,6 +93,8 @@ class Entries(Operator):
 
 class AllEntries(Entries):
     """Every entry exactly once, as in denoising. All rows then share one Gram matrix."""
+
+    has_holes = False
 
     def __init__(self, shape: Shape) -> None:
         m, n = self.shape = shape

@@ -30,6 +30,7 @@ class Operator(ABC):
     """
 
     kind: ClassVar[str] = "measurements"
+    has_holes: ClassVar[bool] = False  # entries on which no measurement bears
     shape: Shape
     size: int
 

@@ -34,9 +34,7 @@ RELATIVE_LEVEL = {"high": 2, "label": "Noise, against the signal"}
 GRID = "1 2 ? 4 5;2 ? 6 8 10;3 6 9 ? 15;? 8 12 16 20;5 10 15 20 ?"
 RIVALS = ("svp-newtond", "als", "svt", "adaptive-als")
 LIKE_SIZES = 15  # columns whose sizes differ by less are taken to be in the same units
-DIGITS = (
-    4  # after a column's first, in a filled cell; any more would show only the solver's tolerance
-)
+DIGITS = 4  # kept after the first in a filled cell; more would show only the solver's tolerance
 
 
 def numbered_from_one(table: "pd.DataFrame") -> "pd.DataFrame":

@@ -32,6 +32,8 @@ class AdaptiveALS(Solver):
               what recovers a matrix from barely more samples than it has degrees of freedom.
     Caution:  once s^2 stops falling, the rest is noise. The ridge then also counts the other
               factor's uncertainty, which lets columns that only fit noise fade away.
+    Holes:    with too few columns, a fit gains a little on the samples by going wild in a wide
+              hole. So while the residual holds a pattern, the ridge rises with its strength.
     Rank:     columns are added from the residual while they raise the evidence. A small
               table, where evidence is weak, is also tried for an exact fit.
     Cost:     as ALS.
@@ -51,8 +53,8 @@ class AdaptiveALS(Solver):
     ] = LARGEST_RANK
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        state = AdaptiveState(problem)
-        stages = self._anneal(state, self.rank, rng) if self.rank else self._find_rank(state, rng)
+        state = AdaptiveState(problem, rng)
+        stages = self._anneal(state, self.rank) if self.rank else self._find_rank(state)
         for _ in stages:
             yield _step(state, finished=False)
         if not self.rank and problem.operator.size <= SMALL:
@@ -65,8 +67,8 @@ class AdaptiveALS(Solver):
                 return
             yield _step(state, finished=True)
 
-    def _anneal(self, state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]:
-        state.add_columns(rank, rng)
+    def _anneal(self, state: AdaptiveState, rank: int) -> Iterator[None]:
+        state.add_columns(rank)
         spare = state.problem.operator.size / state.problem.degrees_of_freedom(rank) - 1
         if spare < 0:
             return
@@ -77,7 +79,7 @@ class AdaptiveALS(Solver):
         if spare > 1:
             return
         # With so few samples a stall may be a trap rather than noise. Cool by force to find out.
-        state.add_columns(rank - state.rank, rng)
+        state.add_columns(rank - state.rank)
         error, noise = math.inf, state.noise
         for sweep in count():
             state.noise = min(state.noise, max(noise * COOLING**sweep, state.least_noise))
@@ -88,16 +90,16 @@ class AdaptiveALS(Solver):
             error = state.error
         state.noise = min(noise, state.error**2 / max(spare * state.problem.operator.size / 2, 1))
 
-    def _find_rank(self, state: AdaptiveState, rng: Generator) -> Iterator[None]:
+    def _find_rank(self, state: AdaptiveState) -> Iterator[None]:
         problem = state.problem
         largest = min(*problem.shape, self.max_rank)
         if problem.operator.size <= SMALL:
             # More columns than the samples can pay for would all pass for noise, the real ones too.
-            largest = min(largest, max(_affordable_rank(problem), 1))
+            largest = min(largest, _affordable_rank(problem))
         found, extra = -1, FIRST_COLUMNS
         while found < state.rank < largest:
             found = state.rank
-            state.add_columns(min(extra, largest - found), rng)
+            state.add_columns(min(extra, largest - found))
             for sweep in count(1):
                 fall = state.sweep(caution=1.0)
                 yield
@@ -108,10 +110,10 @@ class AdaptiveALS(Solver):
 
     def _exact_fit(self, problem: Problem, found: int, rng: Generator) -> AdaptiveState | None:
         """A few samples are weak evidence for anything, unless they fit a low rank exactly."""
-        most = min(max(_affordable_rank(problem), 1), found + 2, self.max_rank)
+        most = min(_affordable_rank(problem), found + 2, self.max_rank)
         for rank in range(max(found, 1), most + 1):
-            state = AdaptiveState(problem)
-            for _ in islice(self._anneal(state, rank, rng), MOST_TRIAL_SWEEPS):
+            state = AdaptiveState(problem, rng)
+            for _ in islice(self._anneal(state, rank), MOST_TRIAL_SWEEPS):
                 if state.error < EXACT * problem.norm:
                     state.noise = state.least_noise
                     return state
@@ -119,9 +121,9 @@ class AdaptiveALS(Solver):
 
 
 def _affordable_rank(problem: Problem) -> int:
-    """The largest with fewer degrees of freedom than there are samples."""
-    ranks = range(1, min(problem.shape) + 1)
-    return sum(problem.degrees_of_freedom(rank) < problem.operator.size for rank in ranks)
+    """The largest with fewer degrees of freedom than there are samples, and at least 1."""
+    ranks = range(2, min(problem.shape) + 1)
+    return 1 + sum(problem.degrees_of_freedom(rank) < problem.operator.size for rank in ranks)
 
 
 def _plain_mean(problem: Problem) -> LowRank | None:

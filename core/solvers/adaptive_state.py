@@ -8,13 +8,17 @@ from ..linalg.lowrank import LowRank
 from ..problems.problem import Problem
 from .als import fit_left
 from .base import SMALLEST_NOISE, spectral_estimate
+from .leftover import Leftover
+
+RESTRAINT = 0.15  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
 
 
 class AdaptiveState:
     """Both factors, each entry's variance, and the noise variance. Index 0 is left, 1 is right."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, rng: Generator) -> None:
+        self.problem, self._rng = problem, rng
+        self._leftover, self._restraint = Leftover(problem.operator, rng), 0.0
         self.factors = [np.zeros((side, 0)) for side in problem.shape]
         self.variances = list(self.factors)
         self.degrees = problem.operator.degrees
@@ -27,16 +31,16 @@ class AdaptiveState:
     def rank(self) -> int:
         return int(self.factors[0].shape[1])
 
-    def add_columns(self, count: int, rng: Generator) -> None:
+    def add_columns(self, count: int) -> None:
         if not count:
             return
-        new = spectral_estimate(self.problem, self.residual, count, rng)
+        new = spectral_estimate(self.problem, self.residual, count, self._rng)
         self.factors = [
             np.hstack([old, factor / np.sqrt(2)])
             for old, factor in zip(self.factors, (new.left, new.right), strict=True)
         ]
         self.variances = [np.pad(old, ((0, 0), (0, count))) for old in self.variances]
-        self.stretch = 1.0
+        self.stretch, self._leftover = 1.0, Leftover(self.problem.operator, self._rng)
 
     def keep(self, columns: Flags) -> None:
         self.factors = [factor[:, columns] for factor in self.factors]
@@ -56,6 +60,7 @@ class AdaptiveState:
         alive = strength > 1e-4 * self._mean(0, self.variances[0])
         if not alive.all():
             self.keep(alive)
+        self._restraint = caution and RESTRAINT * self._leftover.strength(self.residual)
         parameters = 0.0
         for side, view in enumerate((problem, problem.transposed)):
             ridge, gram = self._ridge_and_gram(side, caution)
@@ -87,7 +92,7 @@ class AdaptiveState:
         """For each entry of a factor: its ridge, and the diagonal that its data should give."""
         degrees, other = self.degrees[side][:, None], 1 - side
         doubt = caution * self._mean(other, self.variances[other])
-        ridge = self.noise / self._prior(side) + degrees * doubt
+        ridge = self.noise / self._prior(side) + degrees * doubt + self._restraint
         return ridge, degrees * self._mean(other, self.factors[other] ** 2)
 
     def _prior(self, side: int) -> Floats:

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from core import complete
+from core.data.gallery import composition
+from core.problems.damage import Blocks
 from core.problems.sampling import PowerLaw, Uniform
 from core.scenes.matrices import parse_grid
+from core.scoring import rmse
 from core.solvers.one_step import marchenko_pastur_median
 from tests.examples import planted, relative_error, sampled, with_blanks
 
@@ -55,6 +58,17 @@ def test_auto_copes_with_ill_conditioning_and_power_law_sampling(rank):
     truth = u[:, :6] * np.geomspace(1, 1e-4, 6) @ vt[:6]
     result = complete(sampled(truth, PowerLaw(density=0.3)), rank)
     assert result.rank == 6 and relative_error(result, truth) < 1e-6
+
+
+@pytest.mark.parametrize("rank", [None, 8])
+@pytest.mark.parametrize("seed", range(3))
+def test_auto_fills_wide_holes_far_better_than_the_mean_would(rank, seed):
+    truth = composition(seed, 24)[::2, ::2].reshape(256, -1) / 255
+    problem = sampled(truth, Blocks(), seed=seed)
+    holes = np.ones(truth.shape, bool)
+    holes[problem.operator.pattern.rows, problem.operator.pattern.cols] = False
+    errors = complete(problem, rank, max_iter=100).to_array() - truth
+    assert rmse(errors[holes]) < 0.75 * rmse(truth[holes] - problem.measurements.mean())
 
 
 @pytest.mark.parametrize("rank", [0, 1, 4, 13])
