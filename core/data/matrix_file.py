@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .ids import as_text
-from .tables.names import role_of
+from .tables.names import heads_row_labels
 from .tables.packed import Source
 from .tables.reader import TableOptions, read_table
 from .tables.refusals import AmbiguousInput, check_count
@@ -27,7 +27,7 @@ def read_matrix(
     """Numbers, with NaN for missing, under the file's own row and column labels if it has any."""
     table = _read_dense(source, TableOptions(header, decimal, encoding, part, is_matrix=True))
     if row_labels is None:
-        is_named = len(table.names[0]) > 1 and role_of(table.names[0]) in ("label", "user")
+        is_named = heads_row_labels(table.names[0])
         row_labels = table.has_blank_corner or is_named or bool(table.sample.text_columns[0])
     columns = range(row_labels, len(table.columns))
     if not columns:

@@ -30,7 +30,7 @@ class Report:
     time: str | None = None
     ignored: tuple[str, ...] = ()
     repeats: int = 0  # earlier ratings dropped in favour of a later one
-    skipped_rows: int = 0  # rows without a rating, and a row of totals
+    skipped_rows: int = 0  # rows without a rating, and rows of totals
 
     def sentences(self) -> list[str]:
         said = []

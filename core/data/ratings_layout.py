@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..errors import InputError
 from .ratings import Layout
 from .tables.cells import DATE
-from .tables.names import role_of
+from .tables.names import heads_row_labels, role_of
 from .tables.refusals import AmbiguousInput, listed, quoted
 from .tables.table import Table
 
@@ -151,8 +151,7 @@ def _wide(table: Table, guesses: Roles, chosen: Roles) -> Arrangement:
         roles.setdefault("time", guesses["time"])
     free = [column for column in range(len(table.names)) if column not in roles.values()]
     # Ids and totals are numbers too, but not ratings.
-    labels = [at for at in free[:2] if role_of(table.names[at]) in ("user", "label")]
-    labels = [at for at in labels if len(table.names[at]) > 1]
+    labels = [at for at in free[:2] if heads_row_labels(table.names[at])]
     first = numbers[:, 0]
     counts_up = (np.diff(first) > 0).all() and (first % 1 == 0).all() and len(first) > 2
     if table.has_blank_corner or (counts_up and not (numbers[:, 1:] >= first[-1]).any()):

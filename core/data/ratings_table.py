@@ -66,7 +66,7 @@ def ratings_from_table(
         time=name_of.get("time"),
         ignored=tuple(name for column, name in enumerate(table.names) if column not in used),
         repeats=len(rows) - len(ratings),
-        skipped_rows=int((~is_rated.any(axis=1)).sum()) + table.has_totals,
+        skipped_rows=int((~is_rated.any(axis=1)).sum()) + table.closing_rows,
     )
     # A form's grid heads each column "The question [The item]".
     matches = map(GRID_HEADING.fullmatch, ratings.items if plan.layout == "wide" else ())

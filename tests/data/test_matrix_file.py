@@ -176,6 +176,11 @@ def test_a_tiny_row_called_total_is_kept_unless_it_is_one():
     assert len(read_matrix(file("id,a\np,1e-9\nq,2e-9\nTotal,3e-9\n"))) == 2
 
 
+def test_a_row_called_mean_is_kept_above_true_totals():
+    frame = read_matrix(file("id,a\np,1\nq,2\nMean,7\nTotal,10\nSource: us\n"))
+    assert frame["a"].to_dict() == {"p": 1, "q": 2, "Mean": 7}
+
+
 def test_a_packed_array_is_not_taken_for_one_long_line():
     out = io.BytesIO()
     np.save(out, np.ones((1_200_000, 2)))
@@ -224,6 +229,13 @@ def test_each_sheet_is_measured_from_its_first_value_to_its_last(monkeypatch, en
     monkeypatch.setattr(refusals, "MAX_VALUES", 15)
     with pytest.raises(InputError, match="has 16 cells"):
         read_matrix(out)
+
+
+def test_a_large_file_is_not_misjudged_by_its_first_line(monkeypatch):
+    monkeypatch.setattr(refusals, "MAX_VALUES", 2000)
+    assert read_matrix(file("# saved by NumPy\n" + "4,5\n" * 1000)).shape == (1000, 2)
+    marked = io.BytesIO(("4,5\n" * 2000).encode("utf-8-sig"))
+    assert read_matrix(marked, decimal=",").shape == (2000, 1)
 
 
 def test_ratings_may_take_more_cells_than_a_matrix(monkeypatch):

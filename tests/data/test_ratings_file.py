@@ -1,6 +1,7 @@
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -93,12 +94,16 @@ SAME_AS_NAMED = {
     **{f"wide with {mark}": WIDE.to_csv(na_rep=mark) for mark in ("?", "NA", "-")},
     "wide with short rows": WIDE.to_csv().replace(",\n", "\n"),
     "wide with averages": WIDE.assign(Average=WIDE.mean(axis=1)).to_csv(),
+    "wide over totals and averages": pd.concat([WIDE, WIDE.agg(["sum", "mean"])]).to_csv(),
+    "wide over totals and a note": WIDE.to_csv() + "Total,5.5,5,9.5\n\nSource: the club\n",
     "r wide": WIDE.to_csv(sep=" ", na_rep="NA", index_label=False),
     "form": WIDE.reset_index(names="Your name")
     .assign(Timestamp="2025/03/01 9:15:00 AM", Comments=["", "fun", ""])
     .set_index("Timestamp")
     .to_csv(),
     "xlsx": saved(lambda file: LONG.to_excel(file, index=False, startrow=2, startcol=1)),
+    # Under a title. Its last row repeats a pair with an earlier date, so does not count.
+    "xls": Path(__file__).with_name("ratings.xls").read_bytes(),
     "ods": saved(lambda file: WIDE.to_excel(file, engine="odf")),
     "parquet": saved(LONG.to_parquet),
     "wide parquet": saved(WIDE.to_parquet),

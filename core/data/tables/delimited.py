@@ -17,8 +17,8 @@ from ...arrays import Indices
 from ...errors import InputError
 from . import refusals
 from .cells import MISSING, NUMBER, Column, ask_decimal
-from .margins import MAX_TITLE_ROWS
-from .refusals import MAX_LINE_BYTES, check_count, check_shape, quoted
+from .margins import MAX_CLOSING_ROWS, MAX_TITLE_ROWS
+from .refusals import MAX_LINE_BYTES, check_count, check_shape, quoted, wrong_length
 from .table import Table
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among more, a short file's accents are guessed wrongly
@@ -35,7 +35,8 @@ def check_cell_count(data: bytes, decimal: str | None) -> None:
     if len(data) <= refusals.MAX_VALUES or b"\n" not in data:
         return
     head = _head(data[:MAX_LINE_BYTES].replace(b"\0", b"").replace(b"\r", b""))  # even if UTF-16
-    separator = _separator(head, decimal)
+    head = head[len(head) // 2 :]  # clear of a byte-order mark, comments and titles
+    separator = _separator(head, decimal or ".")  # any doubt is raised later, from the true text
     if separator == " ":
         head = [" ".join(line.split()) for line in head]
     width = mode(_width(line.rstrip(f"{separator} \n"), separator) for line in head)
@@ -47,7 +48,8 @@ def check_cell_count(data: bytes, decimal: str | None) -> None:
         for line in io.BytesIO(data)
         if line.strip(blanks)
     )
-    check_count((rows - MAX_TITLE_ROWS - 2) * width, "cells or more")  # less a header and totals
+    rows -= MAX_TITLE_ROWS + 1 + MAX_CLOSING_ROWS  # one is the header
+    check_count(rows * width, "cells or more")
 
 
 def to_utf8(data: bytes, encoding: str | None) -> bytes:
@@ -200,8 +202,3 @@ def _past_line_breaks(lines: Indices, columns: list[Column], has_open_quote: boo
 
 def _open_quote(line: int) -> InputError:
     return InputError(f"Line {line} has a quotation mark that is not closed.")
-
-
-def wrong_length(line: int, found: int, expected: int) -> InputError:
-    advice = "Put quotes around text that holds the separator, and mark gaps with NA."
-    return InputError(f"Line {line} has {found} cells where {expected} are expected. {advice}")

@@ -1,11 +1,11 @@
-"""Trims what surrounds a table in a sheet of text cells: blanks, a title, a row of totals."""
+"""Trims what surrounds a table in a sheet of text cells: blanks, a title, rows of totals."""
 
 from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
-from ...arrays import Flags
+from ...arrays import Flags, Floats
 from ...errors import InputError
 from .cells import Column, decimal_mark
 from .names import role_of
@@ -13,6 +13,7 @@ from .table import SAMPLE_ROWS, Table
 
 PADDING = " \t\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 MAX_TITLE_ROWS = 30
+MAX_CLOSING_ROWS = 5
 
 
 def trim_margins(sheet: Table, decimal: str | None) -> Table:
@@ -24,8 +25,8 @@ def trim_margins(sheet: Table, decimal: str | None) -> Table:
     if title_rows := _count_title_rows(sheet):
         sheet = _without_blanks(take_rows(sheet, slice(title_rows, None)))
         blank = blank[blank > sheet.lines[0]]
-    if _ends_with_totals(sheet):
-        sheet = replace(take_rows(sheet, slice(-1)), has_totals=True)
+    if closing_rows := _count_closing_rows(sheet):
+        sheet = replace(take_rows(sheet, slice(-closing_rows)), closing_rows=closing_rows)
     return replace(sheet, blank_lines=blank[blank < sheet.lines[-1]].tolist())
 
 
@@ -79,15 +80,31 @@ def _names_roles(sheet: Table, row_count: int) -> bool:
     return any({"item", "rating"} <= {role_of(cell or "") for cell in row} for row in rows)
 
 
-def _ends_with_totals(sheet: Table) -> bool:
-    """A last row called Total or Average, whose numbers bear that out."""
-    label = next(cell for column in sheet.columns if (cell := column[-1].as_py()))
-    if role_of(label) != "summary" or len(sheet.lines) < 3:
-        return False
+def _count_closing_rows(sheet: Table) -> int:
+    """Last rows called Total or Average, whose numbers bear that out, and any notes under them."""
+    count = max(min(MAX_CLOSING_ROWS, len(sheet.lines) - 2), 0)
+    rows = zip(
+        *(column[len(column) - count :].to_pylist() for column in sheet.columns), strict=True
+    )
+    is_summary = [role_of(next(filter(None, row))) == "summary" for row in rows]
+    if not any(is_summary):
+        return 0
     numbers = sheet.cells(range(len(sheet.columns))).numbers
-    last, agrees = numbers[-1], np.zeros(len(sheet.columns), bool)
-    for above in (numbers[:-1], numbers[1:-1]):  # the first row may be a header of numbers
+    for start in range(-count, 0):
+        if is_summary[start] and all(
+            _sums_up(numbers[at], numbers[:start])
+            if is_summary[at]
+            else np.isnan(numbers[at]).all()
+            for at in range(start, 0)
+        ):
+            return -start
+    return 0
+
+
+def _sums_up(row: Floats, body: Floats) -> bool:
+    agrees = np.zeros(len(row), bool)
+    for above in (body, body[1:]):  # the first row may be a header of numbers
         sums, counts = np.nansum(above, axis=0), np.isfinite(above).sum(axis=0)
-        agrees |= np.isclose(last, sums, rtol=0.01, atol=0)
-        agrees |= np.isclose(last * counts, sums, rtol=0.02, atol=0)  # a mean is often rounded
-    return bool(2 * (agrees & np.isfinite(last)).sum() > np.isfinite(last).sum())
+        agrees |= np.isclose(row, sums, rtol=0.01, atol=0)
+        agrees |= np.isclose(row * counts, sums, rtol=0.02, atol=0)  # a mean is often rounded
+    return bool(2 * agrees.sum() > np.isfinite(row).sum())

@@ -28,3 +28,8 @@ def role_of(heading: str) -> str | None:
         if word in ROLE_OF_WORD:
             return ROLE_OF_WORD[word]
     return None
+
+
+def heads_row_labels(heading: str) -> bool:
+    """Whether it is such as `id`, `name` or `user`. A lone `u` is more likely a variable."""
+    return len(heading) > 1 and role_of(heading) in ("user", "label")

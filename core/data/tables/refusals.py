@@ -31,6 +31,11 @@ def damaged(cause: str) -> InputError:
     return InputError(f"The file is damaged or is not a table ({' '.join(cause.split())[:150]}).")
 
 
+def wrong_length(line: int, found: int, expected: int) -> InputError:
+    advice = "Put quotes around text that holds the separator, and mark gaps with NA."
+    return InputError(f"Line {line} has {found} cells where {expected} are expected. {advice}")
+
+
 def check_shape(rows: int, columns: int) -> None:
     """Ratings take several cells each, so cells are limited by the bytes that they will fill."""
     if columns > MAX_COLUMNS:

@@ -26,7 +26,7 @@ class Table:
     header: list[str] | None = None
     unit: str = "Row"  # what `lines` counts
     decimal: str | None = None
-    has_totals: bool = False  # whether a last row of totals was left out
+    closing_rows: int = 0  # how many last rows were left out: totals, and notes under them
     blank_lines: Sequence[int] = ()  # rows such as `,,,` that were left out from among the others
     sparse_shape: Shape | None = None  # set when the rows are a matrix's (row, column, value)
 
