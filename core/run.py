@@ -31,6 +31,7 @@ DIVERGED = 100  # times the residual of X = 0
 class Status(StrEnum):
     RUNNING = "running"
     CONVERGED = "converged"
+    STALLED = "stalled"
     ITERATION_LIMIT = "iteration limit"
     TIME_LIMIT = "time limit"
     DIVERGED = "diverged"
@@ -169,6 +170,8 @@ class Run:
             progress = min(residual / size, change / residual) if residual else 0.0
         if residual > DIVERGED * size:
             return Status.DIVERGED
+        if step.stalled:
+            return Status.STALLED
         if progress <= limits.tol:
             return Status.CONVERGED
         if self.iteration >= self._allowances * (limits.max_iter or self.solver.usual_iterations):
@@ -186,6 +189,7 @@ class Run:
         sentence = {
             Status.RUNNING: f"Running, after {count}.",
             Status.CONVERGED: f"Converged after {count}.",
+            Status.STALLED: f"Stalled after {count}.",
             Status.ITERATION_LIMIT: f"Finished its {count}; it can go on."
             if self.step.progress == math.inf  # a Markov chain
             else f"Stopped at the limit of {count}; it can go on.",

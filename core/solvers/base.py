@@ -46,10 +46,9 @@ class Step:
     estimate: Estimate
     residual: float | None = None  # ||b - A(X)||; the run works it out if the solver has not
     progress: float | None = None  # converged when small; by default, judged from the residual
-    details: Mapping[str, float | list[float]] = field(
-        default_factory=dict
-    )  # recorded in the history
+    details: Mapping[str, float | list[float]] = field(default_factory=dict)  # for the history
     note: str = ""  # a sentence on what the solver has chosen or met
+    stalled: bool = False  # the solver can get no further, and has not finished
 
 
 @dataclass(frozen=True, kw_only=True)

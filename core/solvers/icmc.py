@@ -58,7 +58,5 @@ class ICMC(FixedRankSolver):
                 reached += int(wave.sum())
             rows, cols = (int((~flags).sum()) for flags in solved)
             note = f"The cascade never reached {rows:,} rows and {cols:,} columns."
-            ended = not reached
-            yield Step(
-                LowRank(*factors), None, float(reached), note=note * (ended and rows + cols > 0)
-            )
+            stuck = not reached and rows + cols > 0
+            yield Step(LowRank(*factors), None, float(reached), note=note * stuck, stalled=stuck)

@@ -42,6 +42,7 @@ def test_a_threshold_is_found_that_gives_the_rank(solver, rank):
 
 def test_icmc_says_what_its_cascade_never_reached():
     result = complete(with_blanks(planted((200, 200), 5), 0.08), 5, "icmc")
+    assert result.status == "stalled"
     assert "never reached 195 rows and 200 columns" in result.message
 
 
