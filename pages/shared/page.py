@@ -13,6 +13,7 @@ PAGES = {  # by the name that scenes and lessons use
     path.stem.partition("_")[2].lower(): f"pages/{path.name}"
     for path in sorted((ROOT / "pages").glob("*.py"))
 }
+_HISTORY = f"<script>{(ASSETS / 'history.js').read_text('utf-8')}</script>"
 
 
 def start_page(title: str) -> None:
@@ -28,6 +29,7 @@ def start_page(title: str) -> None:
         st.page_link("app.py", label="**Low-Rank Lab**")
         for name, path in PAGES.items():
             st.page_link(path, label=name.title())
+        st.html(_HISTORY, width="content", unsafe_allow_javascript=True)
 
 
 def say(message: object, kind: str = "info") -> None:

@@ -7,10 +7,12 @@ import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect
 
+from benchmarks.serving import serve
 from core.data.gallery import tartan
 from core.data.generated import PlantedRegression
 from core.data.picture_file import Picture
 from core.scenes.scene_file import decode
+from tests.browser.lab import Lab
 
 PICTURE = Picture(tartan()[:120, :160]).encode()
 NASTY = ["=1+1", "*M*A*S*H*", "<b>bold</b>", "![x](http://127.0.0.1:1/x.png)"]
@@ -92,6 +94,28 @@ def test_a_lesson_opens_from_home_and_a_scene_file_reopens_there(lab):
     lab.open("")
     lab.upload("mine.lowrank", scene)
     expect(lab.page).to_have_url(re.compile("Matrices.*sampling=power-law"))
+
+
+def test_one_lesson_leads_to_the_next_and_back_returns_a_click_at_a_time(lab):
+    lab.open("")
+    lab.page.get_by_role("link", name="Power-law sampling").click()
+    lab.shows("Which survive")
+    lab.sidebar.get_by_text("Explain").click()
+    lab.page.get_by_role("link", name="Next lesson").click()
+    expect(lab.page).to_have_url(re.compile("noise.level=0.2.*lesson=07"))
+    lab.shows("growing rank")
+    lab.page.go_back()
+    lab.shows("Which survive")
+    assert not lab.alert.count()
+    lab.page.go_back()
+    lab.shows("Seven pixels in ten")
+
+
+def test_a_button_sets_up_alquiers_denoising(lab):
+    lab.open("Images")
+    lab.press("Denoise with Gibbs, as Alquier does")
+    expect(lab.page).to_have_url(re.compile("sampling=everything.*solver=gibbs"))
+    lab.shows("Posterior s.d.")
 
 
 def test_a_chart_is_saved_as_svg_or_png(lab):
@@ -181,8 +205,10 @@ def test_a_table_is_completed_and_homework_is_set(lab):
     answers = [problems.read("01 A.csv").replace(b"NA", b"0"), problems.read("02 B.csv")]
     lab.page.locator("input[type=file]").set_input_files([
         {"name": name, "mimeType": "text/csv", "buffer": answer}
-        for name, answer in zip(problems.namelist(), answers, strict=False)
+        for name, answer in zip(["01 A.csv", "mine.csv"], answers, strict=True)
     ])  # fmt: skip
+    expect(lab.page.get_by_test_id("stDataFrame")).to_be_visible()
+    lab.choose("Whose is this?", "B")
     expect(lab.page.get_by_test_id("stDataFrame")).to_contain_text("blank cells")
     marks = pd.read_csv(io.BytesIO(lab.download("Download the marks")), index_col=0)
     assert 0.5 < marks.loc["A", "Handed in"] < 1 and np.isnan(marks.loc["B", "Handed in"])
@@ -194,6 +220,22 @@ def test_the_tiny_grid_shows_both_halves_of_a_step(lab):
         ["2", "4", "4", "0"]
     )
     expect(lab.page.locator(".figure").nth(2)).to_contain_text("Rank 1")
+
+
+def test_a_class_on_one_link_shares_a_run_and_each_has_a_playhead(context):
+    with serve("--class", "--server.address=127.0.0.1") as server:
+        first, second = (Lab(context.new_page(), server.url) for _ in range(2))
+        first.open("Matrices?seed=2")
+        first.finish()
+        second.open("Matrices?seed=2")
+        second.finish()
+        assert second.rows() == first.rows()  # even its seconds
+        end = first.shown()
+        second.page.locator(".scrub").fill("0")
+        expect(second.player).to_have_attribute("data-iteration", "1")
+        assert first.shown() == end > 1 and not first.faults + second.faults
+        first.page.close()
+        second.page.close()
 
 
 def test_sensing_recovers_the_logo_and_refuses_too_large_an_operator(lab):
@@ -231,6 +273,7 @@ def test_a_sweep_fills_in_and_a_cell_opens_its_trial(lab):
     )
     lab.shows("Finished:")
     trials = pd.read_csv(io.BytesIO(lab.download("Export CSV")))
+    scene = lab.download("Scene file")
     box = lab.page.locator(".figure .nsewdrag").first.bounding_box()
     lab.page.mouse.click(box["x"] + box["width"] - 4, box["y"] + box["height"] / 4)
     expect(lab.page).to_have_url(re.compile("Matrices"))
@@ -238,6 +281,12 @@ def test_a_sweep_fills_in_and_a_cell_opens_its_trial(lab):
     lab.shows("Back to the sweep")
     clicked = trials.query("rank == 3 and density == 1 and repeat == 0")
     assert np.isclose(lab.rows()[-1]["relative_error"], clicked["error"].item(), rtol=1e-9, atol=0)
+    lab.page.go_back()
+    lab.shows(f"Finished: {len(trials)} trials")
+    assert not lab.alert.count()
+    lab.open("")
+    lab.upload("sweep.lowrank", scene)
+    lab.shows(f"Finished: {len(trials)} trials")
 
 
 def test_papers_computes_a_figure_and_skips_movielens(lab):
