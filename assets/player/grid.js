@@ -50,7 +50,7 @@ export function drawGrid(canvas, panel, given) {
   pen.textAlign = "center";
   values.forEach((row, i) =>
     row.forEach((value, j) => {
-      const [red, green] = data.slice(4 * (i * columns.length + j));
+      const [red, green] = data.subarray(4 * (i * columns.length + j));
       pen.fillStyle = red + 2 * green > 400 ? "black" : "white";
       pen.font = font(given?.values?.[i][j] === null ? 800 : 400, Math.max(FONT, Math.min(width / 4, height / 2, 2 * FONT)));
       if (value !== null) pen.fillText(format(value), x(j), y(i), width - 4);

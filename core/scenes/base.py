@@ -154,10 +154,12 @@ class Scene:
 
     def ending(self, run: Run) -> str:
         """How a run ended and, for a plain low-rank fit, what its samples could not determine."""
-        if not isinstance(run.estimate, LowRank):
-            return run.message
-        rank = max(run.estimate.rank, run.solver.rank or 0)
-        return " ".join([run.message, *self.gaps(rank).sentences])
+        rank = self.rank_to_determine(run)
+        return " ".join([run.message, *([] if rank is None else self.gaps(rank).sentences)])
+
+    def rank_to_determine(self, run: Run) -> int | None:
+        is_plain = isinstance(run.estimate, LowRank)
+        return max(run.estimate.rank, run.solver.rank or 0) if is_plain else None
 
     def gaps(self, rank: int) -> Gaps:
         return Gaps.of(self.problem, rank, self.nouns)

@@ -155,11 +155,9 @@ class MatrixScene(KnownTruth):
         shape = self.truth.shape if self.is_planted else self.table.shape
         return Problem.from_entries(*self.entries, self.values[1], shape)
 
-    def ending(self, run: Run) -> str:
+    def rank_to_determine(self, run: Run) -> int | None:
         """A planted matrix needs samples for its own rank, whatever the solver's is."""
-        if not self.is_planted:
-            return super().ending(run)
-        return " ".join([run.message, *self.gaps(self.planted.rank).sentences])
+        return self.planted.rank if self.is_planted else super().rank_to_determine(run)
 
     def scorer(self) -> Scorer:
         if self.is_planted:

@@ -76,7 +76,7 @@ class Repair:
         """Go on without a mask that cannot be used, and say what was wrong with it."""
         if "mask" in self.files and self.given:
             try:
-                self.missing([])
+                _ = self.marked
             except InputError as error:
                 del self.files["mask"]
                 return str(error)

@@ -56,7 +56,5 @@ def show_lesson_panel(lesson: Lesson) -> None:
     """In the sidebar, where the explanation covers none of what it explains."""
     with st.sidebar.expander("Explain"):
         st.markdown(lesson.explanation)
-        for following in [each for each in read_lessons()[0].values() if each.name > lesson.name][
-            :1
-        ]:
-            following.link("Next lesson")
+        if later := [each for each in read_lessons()[0].values() if each.name > lesson.name]:
+            later[0].link("Next lesson")
