@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .ids import as_text
+from .tables.cells import DRESSED_NUMBER
 from .tables.names import heads_row_labels
 from .tables.packed import Source
 from .tables.reader import TableOptions, read_table
@@ -54,7 +55,8 @@ def read_columns(
 ) -> pd.DataFrame:
     """Every column, as numbers if all its cells are numbers or missing, and otherwise as text.
 
-    For a column that is text because of a few cells, `attrs["not_numbers"][name]` names the first.
+    For a column that is text because of a few cells, or of signs as in 12% or $5,
+    `attrs["not_numbers"][name]` names the first such cell.
     """
     table = _read_dense(source, TableOptions(header, decimal, encoding, part, is_matrix=True))
     cells = table.cells(range(len(table.columns)))
@@ -65,10 +67,11 @@ def read_columns(
         is_text = cells.is_text[:, column]
         columns[name] = _labels(table, column) if is_text.any() else cells.numbers[:, column]
         if is_text.any():
-            error = table.not_a_number(int(is_text.argmax()), column)
+            row = int(is_text.argmax())
+            error = table.not_a_number(row, column)
             if isinstance(error, AmbiguousInput):  # not text at all, but a number in doubt
                 raise error
-            if not mostly_text[column]:
+            if not mostly_text[column] or DRESSED_NUMBER.fullmatch(columns[name][row]):
                 reasons[name] = str(error)
     frame = pd.DataFrame(columns)
     if not cells.is_text.any():

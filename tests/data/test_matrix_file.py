@@ -131,6 +131,13 @@ def test_columns_are_numbers_or_text():
     assert frame.attrs["not_numbers"] == {"wind": reason}
 
 
+@pytest.mark.parametrize("cell", ["12%", "(3)", "3-", "$1,200.50", "4,5 €"])
+def test_numbers_with_signs_around_them_are_reported_and_dates_are_not(cell):
+    frame = read_columns(file("day;x;y\n" + f"15.01.2024;{cell};1\n" * 3))
+    reason = f"Line 2, column 'x': '{cell}' is not a finite number."
+    assert frame.attrs["not_numbers"] == {"x": reason}
+
+
 @pytest.mark.parametrize("reader", [read_matrix, read_columns])
 @pytest.mark.parametrize(
     ("text", "blank_rows"),

@@ -16,6 +16,7 @@ Column = Any  # a PyArrow chunked array: text, or numbers where the file stores 
 MISSING = ["", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."]
 MISSING += ["na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
 NUMBER = r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"
+DRESSED_NUMBER = re.compile(r"[-+($€£ ]*\d+(,\d+)*(\.\d+)?[-)%$€£ ]*")  # such as 12%, $5 or (3)
 DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}")
 
 
