@@ -62,5 +62,6 @@ def _print(figure: Figure, setup: Setup) -> list[dict[str, object]]:
     for point in points:
         note = f" ({point.note})" if point.note else ""
         table.setdefault(point.series, {})[point.x] = f"{point.y:.3g}{note}"
-    print(pd.DataFrame(table).fillna("").to_string(), end="\n\n", flush=True)
+    print(pd.DataFrame(table).fillna("").to_string())
+    print(f"The paper: {figure.claim}\nFound here. {figure.finding(points)}\n", flush=True)
     return [{"figure": figure.name, **vars(point)} for point in points]

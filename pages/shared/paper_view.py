@@ -17,7 +17,7 @@ from .charts import COLOURS, colour_of
 from .crew import crew
 from .figures import GREY, Trace, as_text, bars, line, show_figure
 from .jobs import Job, follow
-from .page import PAGES
+from .page import PAGES, say
 from .takeaway import download_table
 
 PAPERS = {"svp": "Jain, Meka & Dhillon (2010)", "alquier": "Alquier (2014)"}
@@ -63,7 +63,9 @@ def show_paper_figure(choice: PaperChoice) -> None:
             }
             y = {"title": figure.y, "type": "log" if figure.log_y else "linear"}
             y["minorloglabels"] = "complete"
-            show_figure("paper", _traces(points, named), x, y, height=520, showlegend=True)
+            show_figure("paper", _traces(points, named), x, y, height=480, showlegend=True)
+        if job.finished and not job.worker.failure:
+            say(f"Found here. {figure.finding(points)}")
         st.caption(_footnote(points, job.finished))
 
     follow(job, draw)

@@ -292,6 +292,7 @@ def test_a_sweep_fills_in_and_a_cell_opens_its_trial(lab):
 def test_papers_computes_a_figure_and_skips_movielens(lab):
     lab.open("Papers?figure=theorem-1.1", playing=False)
     lab.shows("Computed here")
+    lab.shows(re.compile(r"each multiplies it by about: d = 3 × dof, 0\.\d+;"))
     expect(lab.page.locator(".figure .scatterlayer .trace")).to_have_count(3)
     lab.open("Papers?figure=3a", playing=False)
     expect(lab.alert).to_contain_text("This needs MovieLens")

@@ -13,6 +13,7 @@ from ...scenes import RatingsScene, RegressionScene
 from ...scoring import rmse
 from ..ratings import error_by_rating
 from .figure import Figure, NeedsMovieLens, Point, Points, Setup, race
+from .findings import errors_against_rate, ranking
 
 PRIORS = "fixed", "discrete", "inverse-gamma", "gamma"
 MONDRIAN: dict[str, Any] = {"sampling": "everything", "noise.level": 50.0, "solver": "gibbs"}
@@ -101,13 +102,13 @@ def _regression_rate(setup: Setup) -> Points:
 
 _PRIORS = Figure(
     "priors-by-size", "The four priors, by size", ADAPTS,
-    "Size m", "RMSE over all entries", partial(_priors, True),
+    "Size m", "RMSE over all entries", partial(_priors, True), ranking,
 )  # fmt: skip
 
 ALQUIER = [
     Figure(
         "mondrian", "Denoising a Mondrian", "It is a toy example, with no figures.",
-        "Noise, grey levels", "RMSE, grey levels", _mondrian, scene=("images", MONDRIAN),
+        "Noise, grey levels", "RMSE, grey levels", _mondrian, ranking, scene=("images", MONDRIAN),
     ),
     _PRIORS,
     replace(
@@ -117,21 +118,23 @@ ALQUIER = [
     Figure(
         "gibbs-vb", "Gibbs against VB on MovieLens",
         "On 100K, Gibbs has RMSE 0.93 and VB 0.94; both err most on ratings of 1.",
-        "True rating", "Held-out RMSE", _by_rating, needs_movielens=True,
+        "True rating", "Held-out RMSE", _by_rating, ranking, needs_movielens=True,
     ),
     Figure(
         "vb-larger", "VB on each MovieLens set",
         "VB scales to 1M and 10M; its figures are lost from our copy.",
-        "Data", "Held-out RMSE", _larger, needs_movielens=True,
+        "Data", "Held-out RMSE", _larger, ranking, needs_movielens=True,
     ),
     Figure(
         "completion-rate", "Completion error by sample size",
         "The proved bound is slower than the minimax rate.",
-        "Samples n", "Mean squared error", _completion_rate, log_x=True, log_y=True,
+        "Samples n", "Mean squared error", _completion_rate, errors_against_rate,
+        log_x=True, log_y=True,
     ),
     Figure(
         "regression-rate", "Regression error by sample size",
         "The error has the minimax rate, up to a logarithm.",
-        "Rows n", "Mean squared error of XB", _regression_rate, log_x=True, log_y=True,
+        "Rows n", "Mean squared error of XB", _regression_rate, errors_against_rate,
+        log_x=True, log_y=True,
     ),
 ]  # fmt: skip

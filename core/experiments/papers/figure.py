@@ -55,6 +55,7 @@ class Figure:
     x: str
     y: str
     compute: Callable[[Setup], Points]
+    finding: Callable[[list[Point]], str]  # what all its points say
     log_x: bool = False
     log_y: bool = False
     sweeps: bool = False  # it waits on the workers, rather than computing

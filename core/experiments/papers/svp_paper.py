@@ -10,6 +10,7 @@ from ..boundary import fit_boundary, fit_constant, law
 from ..plan import Plan
 from ..sweep import Sweep
 from .figure import Ended, Figure, NeedsMovieLens, Point, Points, Setup, column, race
+from .findings import decay, extent, fitted_laws, ranking, times_against_svp
 
 TARGET = 1e-3
 COMPLETERS = ["svp-newtond", "svp", "svt", "als", "admira", "optspace"]
@@ -150,60 +151,61 @@ _RESIDUAL = "‖A(X) − b‖² / ‖b‖²"
 SVP_PAPER = [
     Figure(
         "1a", "Time for random measurements, rank 5", FASTER,
-        _N, _SECONDS, _sensing_time, log_y=True,
+        _N, _SECONDS, _sensing_time, times_against_svp, log_y=True,
     ),
     Figure(
         "1b", "A rank-4 logo from random measurements", LOST,
-        "Measurements d", "Relative error", _logo, log_y=True, scene=("sensing", {}),
+        "Measurements d", "Relative error", _logo, ranking, log_y=True, scene=("sensing", {}),
     ),
     Figure(
         "1c", "The sampling threshold, rank 10", "The threshold follows C k log(n) / n.",
-        _N, "Density for 50% success", _threshold, sweeps=True,
+        _N, "Density for 50% success", _threshold, fitted_laws, sweeps=True,
     ),
     Figure(
         "1d", "The iterates' incoherence", "It stays bounded, whatever n and p.",
-        _N, "Largest √n max|U|", _incoherence,
+        _N, "Largest √n max|U|", _incoherence, extent,
     ),
     Figure(
         "2a", "Time to complete, rank 2", FASTER,
-        _N, _SECONDS, partial(_by_size, COMPLETERS, _seconds, _LARGE, {}), log_y=True,
+        _N, _SECONDS, partial(_by_size, COMPLETERS, _seconds, _LARGE, {}),
+        times_against_svp, log_y=True,
     ),
     Figure(
         "2b", "Error of the same runs", LOST,
-        _N, _RMSE, partial(_by_size, COMPLETERS, _error, _LARGE, {}), log_y=True,
+        _N, _RMSE, partial(_by_size, COMPLETERS, _error, _LARGE, {}), ranking, log_y=True,
     ),
     Figure(
         "2c", "Time to complete, by rank", FASTER,
-        "Rank k", _SECONDS, partial(_by_rank, _seconds), log_y=True,
+        "Rank k", _SECONDS, partial(_by_rank, _seconds), times_against_svp, log_y=True,
     ),
     Figure(
         "2d", "Iterations of the same runs", LOST,
-        "Rank k", "Iterations", partial(_by_rank, _iterations), log_y=True,
+        "Rank k", "Iterations", partial(_by_rank, _iterations), ranking, log_y=True,
     ),
     Figure(
         "3a", "MovieLens, with no biases", "ALS and SVP-Newton beat SVP and SVT.",
-        "Rank k", "Held-out RMSE", _movielens, needs_movielens=True,
+        "Rank k", "Held-out RMSE", _movielens, ranking, needs_movielens=True,
     ),
     Figure(
         "3b", "Time with 10% noise", "SVT is slow, as its iterates reach a high rank.",
         _N, "Seconds to settle",
         partial(_by_size, COMPLETERS, lambda end: end.run.seconds, _LARGE, _SETTLE),
-        log_y=True,
+        times_against_svp, log_y=True,
     ),
     Figure(
         "3c", "Power-law sampling, rank 10", "Trace-norm methods such as SVT do poorly.",
-        _N, _RMSE, partial(_by_size, UNEVEN, _error, _POWER, _LAW), log_y=True,
+        _N, _RMSE, partial(_by_size, UNEVEN, _error, _POWER, _LAW), ranking, log_y=True,
     ),
     Figure(
         "3d", "Power-law sampling with 10% noise", LOST,
-        _N, _RMSE, partial(_by_size, UNEVEN, _error, _POWER, _LAW | NOISY), log_y=True,
+        _N, _RMSE, partial(_by_size, UNEVEN, _error, _POWER, _LAW | NOISY), ranking, log_y=True,
     ),
     Figure(
         "theorem-1.1", "Convergence without noise", "The residual falls geometrically.",
-        "Iteration", _RESIDUAL, partial(_convergence, 0.0), log_y=True,
+        "Iteration", _RESIDUAL, partial(_convergence, 0.0), decay, log_y=True,
     ),
     Figure(
         "theorem-1.2", "Convergence with 1% noise", "It falls geometrically to the noise's size.",
-        "Iteration", _RESIDUAL, partial(_convergence, 0.01), log_y=True,
+        "Iteration", _RESIDUAL, partial(_convergence, 0.01), ranking, log_y=True,
     ),
 ]  # fmt: skip
