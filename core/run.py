@@ -142,7 +142,7 @@ class Run:
         if step.residual is not None:
             return step.residual
         assert isinstance(step.estimate, LowRank), "only a LowRank's residual can be left out"
-        return float(np.linalg.norm(self.problem.residual(step.estimate)))
+        return self.problem.misfit(step.estimate)
 
     def _record(self, step: Step, residual: float) -> None:
         iteration = self.iteration + 1

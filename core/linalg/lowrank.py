@@ -1,7 +1,7 @@
 """Low-rank matrices, kept as two thin factors."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -18,8 +18,13 @@ def orthonormalise(block: Floats) -> tuple[Floats, Floats]:
     # Straight to LAPACK: on a small block, SciPy's wrapper takes longer than the work.
     size = min(block.shape)
     reflectors, scales, *_ = lapack.dgeqrf(block)
-    rest = np.triu(reflectors[:size])
+    rest = reflectors[:size] * _upper_triangle(size, block.shape[1])
     return lapack.dorgqr(reflectors[:, :size], scales, overwrite_a=True)[0], rest
+
+
+@lru_cache(64)
+def _upper_triangle(rows: int, cols: int) -> Floats:
+    return np.triu(np.ones((rows, cols)))
 
 
 def _needed(index: Indices, factor: Floats) -> tuple[Indices, Floats]:

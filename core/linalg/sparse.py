@@ -67,6 +67,14 @@ class Sparse:
     def transposed_times(self, block: Floats) -> Floats:
         return self._product(sparse_kernels.multiply_transposed, self.pattern.col_offsets, block)
 
+    def distance(self, left: Floats, right: Floats) -> float:
+        """From left @ right.T, over the entries. It needs no array as long as they are."""
+        pattern, squares = self.pattern, np.empty(len(left))
+        arguments = pattern.offsets, pattern.cols, self.values, padded(left), padded(right), squares
+        cost = 1 + left.shape[1] // LANES
+        spread(sparse_kernels.squared_misfits, pattern.offsets, cost, *arguments)
+        return float(np.sqrt(squares.sum()))
+
     def _product(self, kernel: Callable[..., None], out_offsets: Indices, block: Floats) -> Floats:
         width = block.shape[1]
         out = blank(len(out_offsets) - 1, width)

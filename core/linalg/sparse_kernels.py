@@ -69,11 +69,28 @@ def sample_product(
 ) -> None:
     """out[e] = left[rows[e]] . right[cols[e]], for a range of entries in any order."""
     for entry in range(np.uint64(start), np.uint64(stop)):
-        row, col = rows[entry], cols[entry]
-        products = load(left, row, 0) * load(right, col, 0)
-        for lane in range(LANES, left.shape[1], LANES):
-            products += load(left, row, lane) * load(right, col, lane)
-        out[entry] = total(products)
+        out[entry] = _dot(left, rows[entry], right, cols[entry])
+
+
+@kernel
+def squared_misfits(
+    offsets: Indices, cols: Indices, values: Floats, left: Floats, right: Floats, out: Floats,
+    start: int, stop: int,
+) -> None:  # fmt: skip
+    """out[i] = the sum of (value - left[i] . right[col])^2 over row i, for a range of rows."""
+    for row in range(start, stop):
+        squares = 0.0
+        for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            squares += (values[entry] - _dot(left, row, right, cols[entry])) ** 2
+        out[row] = squares
+
+
+@kernel
+def _dot(left: Floats, row: int, right: Floats, col: int) -> float:
+    products = load(left, row, 0) * load(right, col, 0)
+    for lane in range(LANES, left.shape[1], LANES):
+        products += load(left, row, lane) * load(right, col, lane)
+    return total(products)  # type: ignore[no-any-return]
 
 
 @kernel

@@ -61,6 +61,11 @@ class Entries(Operator):
         """The matrix that counts each entry's samples."""
         return self.adjoint(np.ones(self.size))
 
+    def misfit(self, values: Floats, matrix: LowRank) -> float:
+        if not matrix.rank or not self.has_holes:
+            return super().misfit(values, matrix)
+        return Sparse(self.pattern, values).distance(matrix.left, matrix.right)
+
     def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
         return fit_rows(Sparse(self.pattern, values), right, ridge)
 

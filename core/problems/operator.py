@@ -62,6 +62,11 @@ class Operator(ABC):
         m, n = self.shape
         return np.full(m, self.gain * n), np.full(n, self.gain * m)
 
+    def misfit(self, values: Floats, matrix: LowRank) -> float:
+        """||values - A(matrix)||."""
+        predicted = self.forward(matrix)
+        return float(np.linalg.norm(np.subtract(values, predicted, out=predicted)))
+
     def fit_factor(self, values: Floats, right: Floats, ridge: Floats) -> Fit:
         """The L that minimises ||A(L right^T) - values||^2 + sum(ridge * L^2)."""
         pull = self.adjoint(values).times(right)

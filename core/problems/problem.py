@@ -90,6 +90,10 @@ class Problem:
         predicted = self.operator.forward(matrix)
         return np.subtract(self.measurements, predicted, out=predicted)
 
+    def misfit(self, matrix: LowRank) -> float:
+        """||b - A(X)||."""
+        return self.operator.misfit(self.measurements, matrix)
+
     def degrees_of_freedom(self, rank: int) -> int:
         return degrees_of_freedom(self.shape, rank)
 

@@ -45,7 +45,7 @@ class ALS(FixedRankSolver):
             left = fit_left(problem, right, np.full(self.rank, ridge))
             right = fit_left(problem.transposed, left, np.full(self.rank, ridge))
             estimate = LowRank(left, right)
-            error = float(np.linalg.norm(problem.residual(estimate)))
+            error = problem.misfit(estimate)
             yield Step(estimate, error, details={"ridge": ridge})
             # Rebalancing keeps the product and lowers the penalty, which sweeps do only slowly.
             right = estimate.svd().matrix().right

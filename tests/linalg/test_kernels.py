@@ -37,7 +37,7 @@ def test_sparse_products_match_dense_ones(width):
         assert_allclose(LowRank(left, right).predict(*at), (left @ right.T)[at], atol=1e-12)
 
 
-@pytest.mark.parametrize("rank", [1, 2, 7, 8, 9, 19])
+@pytest.mark.parametrize("rank", [1, 2, 3, 4, 5, 8, 9, 12, 19])
 def test_row_kernel_matches_a_plain_ridge_regression(rank):
     rng = np.random.default_rng(rank)
     rows, cols, values, sparse = scattered((21, 30), 400, rng)

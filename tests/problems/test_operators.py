@@ -46,6 +46,12 @@ def test_the_transposed_problem_has_the_same_residual(problem):
     assert_allclose(np.sort(flipped), np.sort(problem.residual(matrix)), atol=1e-12)
 
 
+@pytest.mark.parametrize("rank", [0, 2, 11])
+def test_the_misfit_is_the_residuals_length(problem, rank):
+    matrix = LowRank(*factors(rank))
+    assert problem.misfit(matrix) == pytest.approx(np.linalg.norm(problem.residual(matrix)))
+
+
 def test_the_safe_step_is_safe_and_not_timid(problem):
     squared_norm = np.linalg.norm(as_matrix(problem.operator), 2) ** 2
     assert 0.8 < problem.operator.safe_step * squared_norm <= 1 + 1e-9

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.random import Generator
 
 from ...arrays import Floats
@@ -47,7 +46,7 @@ class Gibbs(BayesianSolver):
         draw, noise = start.matrix, start.noise
         while True:
             draw, precisions = sweep(problem, draw, start.prior, noise / self.temperature, rng)
-            error = float(np.linalg.norm(problem.residual(draw)))
+            error = problem.misfit(draw)
             if self.learns_noise:
                 least = SMALLEST_NOISE * problem.mean_square
                 noise = draw_noise(error, problem.operator.size, least, rng)

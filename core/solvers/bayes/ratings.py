@@ -93,7 +93,7 @@ def _biases_alone(problem: RatingsProblem) -> Step:
     spreads = np.outer(biases.variances[0], [1, 0, 0]), np.outer(biases.variances[1], [0, 0, 1])
     noise = LowRank(np.full((m, 1), biases.noise), np.ones((n, 1)))
     note = "There are too few ratings for each user and item to learn tastes: it fits biases alone."
-    error = float(np.linalg.norm(problem.residual(mean)))
+    error = problem.misfit(mean)
     return Step(Gaussians(mean, 0, noise, *spreads), error, 0.0, note=note)
 
 

@@ -67,7 +67,7 @@ class VariationalBayes(BayesianSolver):
             bound -= (count * math.log(2 * math.pi * variance) + expected / variance) / 2
             active = start.active(precisions, squares)
             posterior = Gaussians(mean, active, start.everywhere(noise), *covariances)
-            error = float(np.linalg.norm(problem.residual(mean)))
+            error = problem.misfit(mean)
             details = start.details(precisions, noise) | {"elbo": bound}
             note = f"{posterior.rank} of its {columns} columns are switched on."
             # Per measurement, the rise in the bound does not depend on the data's units.
