@@ -18,7 +18,8 @@ from .base import LARGEST_RANK, Solver, Step
 FIRST_COLUMNS = 6
 COOLING = 0.7
 SMALL = 500  # samples
-EXACT, MOST_TRIAL_SWEEPS = 1e-5, 300
+MOST_TRIAL_SWEEPS = 300
+WEAK = 0.1  # a singular value, against the largest
 SETTLED = 0.01  # the fall in the noise variance, in one sweep, below which columns are judged
 
 
@@ -34,8 +35,9 @@ class AdaptiveALS(Solver):
               factor's uncertainty, which lets columns that only fit noise fade away.
     Holes:    with too few columns, a fit gains a little on the samples by going wild in a wide
               hole. So while the residual holds a pattern, the ridge rises with its strength.
-    Rank:     columns are added from the residual while they raise the evidence. A small
-              table, where evidence is weak, is also tried for an exact fit.
+    Rank:     columns are added from the residual while they raise the evidence. An exact
+              fit is then tried with fewer. A small table, where evidence is weak, is also tried
+              for an exact fit.
     Cost:     as ALS.
     Paper:    none. It is variational Bayes with each row's variances worked out from its degree.
     """
@@ -54,9 +56,15 @@ class AdaptiveALS(Solver):
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         state = AdaptiveState(problem, rng)
-        stages = self._anneal(state, self.rank) if self.rank else self._find_rank(state)
-        for _ in stages:
-            yield _step(state, finished=False)
+        if self.rank and problem.degrees_of_freedom(self.rank) <= problem.operator.size:
+            for _ in self._anneal(state, self.rank):  # only an exact fit ends the run this early
+                yield _step(state, progress=state.error / (problem.norm or 1.0))
+        else:  # a rank that the samples cannot pay for is only a limit to the search
+            for _ in self._find_rank(state):
+                yield _step(state, progress=1.0)
+            trimmed = _trim(state)
+            for state in trimmed:
+                yield _step(state, progress=1.0)
         if not self.rank and problem.operator.size <= SMALL:
             state = self._exact_fit(problem, state.rank, rng) or state
         while True:
@@ -65,7 +73,7 @@ class AdaptiveALS(Solver):
                 note = "The samples show no pattern beyond their mean."
                 yield Step(constant, None, 0.0, {"sigma": float(problem.measurements.std())}, note)
                 return
-            yield _step(state, finished=True)
+            yield _step(state, progress=None)
 
     def _anneal(self, state: AdaptiveState, rank: int) -> Iterator[None]:
         state.add_columns(rank)
@@ -92,18 +100,18 @@ class AdaptiveALS(Solver):
 
     def _find_rank(self, state: AdaptiveState) -> Iterator[None]:
         problem = state.problem
-        largest = min(*problem.shape, self.max_rank)
+        largest = min(*problem.shape, self.rank or self.max_rank)
         if problem.operator.size <= SMALL:
             # More columns than the samples can pay for would all pass for noise, the real ones too.
             largest = min(largest, _affordable_rank(problem))
         found, extra = -1, FIRST_COLUMNS
-        while found < state.rank < largest:
+        while found < state.rank < largest and not state.is_exact:
             found = state.rank
             state.add_columns(min(extra, largest - found))
             for sweep in count(1):
                 fall = state.sweep(caution=1.0)
                 yield
-                if sweep >= 4 and abs(fall) < SETTLED:
+                if state.is_exact or (sweep >= 4 and abs(fall) < SETTLED):
                     break
             state.keep(state.evidence() > 0)
             extra = max(FIRST_COLUMNS, state.rank) if state.rank == found + extra else 2
@@ -114,10 +122,27 @@ class AdaptiveALS(Solver):
         for rank in range(max(found, 1), most + 1):
             state = AdaptiveState(problem, rng)
             for _ in islice(self._anneal(state, rank), MOST_TRIAL_SWEEPS):
-                if state.error < EXACT * problem.norm:
+                if state.is_exact:
                     state.noise = state.least_noise
                     return state
         return None
+
+
+def _trim(state: AdaptiveState) -> Iterator[AdaptiveState]:
+    """In an exact fit every column has evidence, so drop the weakest while it stays exact."""
+    values = LowRank(*state.factors).svd().values
+    if not state.is_exact or (values > WEAK * values.max(initial=0)).all():
+        return
+    while state.rank > 1:
+        trial = state.without_weakest()
+        for sweep in count(1):
+            fall = trial.sweep(caution=1.0)
+            if trial.is_exact:
+                break
+            if sweep >= 4 and fall < SETTLED:
+                return
+            yield state
+        yield (state := trial)
 
 
 def _affordable_rank(problem: Problem) -> int:
@@ -135,9 +160,8 @@ def _plain_mean(problem: Problem) -> LowRank | None:
     return LowRank(np.full((m, 1), values.mean()), np.ones((n, 1)))
 
 
-def _step(state: AdaptiveState, *, finished: bool) -> Step:
-    sigma, relative = math.sqrt(state.noise), state.error / (state.problem.norm or 1.0)
-    level = "no noise" if relative < 1e-5 else f"noise of about {sigma:.3g}"
+def _step(state: AdaptiveState, progress: float | None) -> Step:
+    sigma = math.sqrt(state.noise)
+    level = "no noise" if state.is_exact else f"noise of about {sigma:.3g}"
     note = f"It chose rank {state.rank} and found {level}."
-    progress = None if finished else relative  # before the last stage, only an exact fit ends it
     return Step(LowRank(*state.factors), state.error, progress, {"sigma": sigma}, note)

@@ -1,5 +1,8 @@
 """One sweep of adaptive ALS, and the bookkeeping from which it sets its ridge."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from numpy.random import Generator
 
@@ -10,7 +13,9 @@ from .als import fit_left
 from .base import SMALLEST_NOISE, spectral_estimate
 from .leftover import Leftover
 
-RESTRAINT = 0.15  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
+EXACT = 1e-5  # a relative residual
+RESTRAINT = 0.25  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
+LEAST_PATTERN = 1e-4  # of the noise's strength; a pattern in a few rows passes for chance
 
 
 class AdaptiveState:
@@ -22,7 +27,7 @@ class AdaptiveState:
         self.factors = [np.zeros((side, 0)) for side in problem.shape]
         self.variances = list(self.factors)
         self.degrees = problem.operator.degrees
-        self.residual, self.error = problem.measurements, problem.norm
+        self.error = problem.norm
         self.noise = problem.mean_square
         self.least_noise = SMALLEST_NOISE * problem.mean_square
         self.stretch = 1.0
@@ -31,10 +36,14 @@ class AdaptiveState:
     def rank(self) -> int:
         return int(self.factors[0].shape[1])
 
+    @property
+    def is_exact(self) -> bool:
+        return self.error <= EXACT * self.problem.norm
+
     def add_columns(self, count: int) -> None:
         if not count:
             return
-        new = spectral_estimate(self.problem, self.residual, count, self._rng)
+        new = spectral_estimate(self.problem, self._residual(), count, self._rng)
         self.factors = [
             np.hstack([old, factor / np.sqrt(2)])
             for old, factor in zip(self.factors, (new.left, new.right), strict=True)
@@ -47,20 +56,37 @@ class AdaptiveState:
         self.variances = [variance[:, columns] for variance in self.variances]
         self._measure()
 
+    def without_weakest(self) -> Self:
+        """A copy with one column less, whose part of the fit is now taken for noise."""
+        smaller = copy(self)
+        smaller._balance()
+        smaller.keep(np.arange(self.rank) < self.rank - 1)
+        smaller.noise = max(smaller.error**2 / self.problem.operator.size, self.least_noise)
+        smaller._leftover = Leftover(self.problem.operator, self._rng)
+        return smaller
+
+    def _balance(self) -> None:
+        """The same product, with orthogonal columns from the strongest to the weakest."""
+        balanced = LowRank(*self.factors).svd().matrix()
+        self.factors = [balanced.left, balanced.right]
+
     def _measure(self) -> None:
-        self.residual = self.problem.residual(LowRank(*self.factors))
-        self.error = float(np.linalg.norm(self.residual))
+        self.error = self.problem.misfit(LowRank(*self.factors))
+
+    def _residual(self) -> Floats:
+        problem = self.problem
+        return problem.residual(LowRank(*self.factors)) if self.rank else problem.measurements
 
     def sweep(self, caution: float) -> float:
         """Refit both factors and the noise; return the share by which the noise fell."""
         problem, (m, n) = self.problem, self.problem.shape
-        balanced = LowRank(*self.factors).svd().matrix()
-        self.factors = [balanced.left, balanced.right]
-        strength = self._mean(0, balanced.left**2)
+        self._balance()
+        strength = self._mean(0, self.factors[0] ** 2)
         alive = strength > 1e-4 * self._mean(0, self.variances[0])
         if not alive.all():
             self.keep(alive)
-        self._restraint = caution and RESTRAINT * self._leftover.strength(self.residual)
+        least = LEAST_PATTERN * problem.noise_edge(np.sqrt(self.noise))
+        self._restraint = caution and RESTRAINT * (self._leftover.strength(self._residual) + least)
         parameters = 0.0
         for side, view in enumerate((problem, problem.transposed)):
             ridge, gram = self._ridge_and_gram(side, caution)

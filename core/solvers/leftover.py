@@ -1,5 +1,7 @@
 """Telling a residual that still holds a pattern from one that is only noise."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 
@@ -19,10 +21,11 @@ class Leftover:
         self._top: ThinSVD | None = None
         self._looks = LOOKS * operator.has_holes
 
-    def strength(self, residual: Floats) -> float:
+    def strength(self, residual_now: Callable[[], Floats]) -> float:
         """How far its largest singular value stands above what random signs would give."""
         if not self._looks:
             return 0.0
+        residual = residual_now()
         matrix, squares = self._operator.adjoint(residual), self._operator.adjoint(residual**2)
         self._top = truncated_svd(matrix, 1, self._rng, self._top, tolerance=0.1)
         # Independent entries give about the longest row plus the longest column.

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from core import complete
-from core.data.gallery import composition
+from core.data.gallery import composition, tartan
+from core.data.generated import Planted
 from core.problems.damage import Blocks
 from core.problems.sampling import PowerLaw, Uniform
 from core.scenes.matrices import parse_grid
@@ -59,6 +60,26 @@ def test_auto_copes_with_ill_conditioning_and_power_law_sampling(rank):
     truth = u[:, :6] * np.geomspace(1, 1e-4, 6) @ vt[:6]
     result = complete(sampled(truth, PowerLaw(density=0.3)), rank)
     assert result.rank == 6 and relative_error(result, truth) < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_auto_finds_the_rank_of_a_spiky_matrix_and_not_just_an_exact_fit(seed):
+    kind = Planted(rows=300, columns=300, rank=8, condition=5, spikiness=0.5)
+    truth = kind.draw(np.random.default_rng(seed)).to_array()
+    result = complete(with_blanks(truth, 0.21, seed=seed))
+    assert result.rank == 8 and relative_error(result, truth) < 1e-4
+
+
+def test_auto_gives_a_drawing_with_holes_its_own_rank():
+    truth = tartan().reshape(512, -1) / 255
+    assert complete(sampled(truth, Blocks()), tol=1e-5).rank == np.linalg.matrix_rank(truth)
+
+
+def test_auto_does_no_worse_for_a_rank_that_the_samples_cannot_pay_for():
+    truth = composition(0, 8)[::2, ::2, 0] / 255
+    data = with_blanks(truth, 0.04)
+    given, free = (relative_error(complete(data, rank, tol=1e-5), truth) for rank in (8, None))
+    assert given < 1.01 * free
 
 
 @pytest.mark.parametrize("rank", [None, 8])
