@@ -70,13 +70,19 @@ class Tab:
         self.page = self.query = self.fragment = ""
         self.interval = 1.0  # at which the server has asked for the fragment to be rerun
         self.show: dict[str, Any] = {}  # what the player was told
-        self.session = self.uploader = ""
+        self.session = self.uploader = self.start_button = ""
 
     async def open(self, page: str, query: str) -> None:
-        self.page, self.query, self.show, self.uploader = page, query, {}, ""
+        self.page, self.query, self.show = page, query, {}
+        self.uploader = self.start_button = ""
         self.line.close()  # the server drops an idle one, and only a browser would try again
         await self.rerun(whole=True)
         self.tally.events["pages opened"] += 1
+        if self.start_button:  # a sweep that is likely to be long waits for it
+            message = BackMsg()
+            message.rerun_script.widget_states.widgets.add(id=self.start_button, trigger_value=True)
+            await self.rerun(whole=True, message=message)
+            self.tally.events["long sweeps started"] += 1
 
     async def upload(self, data: bytes) -> None:
         """Put a file in the page's first uploader."""
@@ -120,6 +126,8 @@ class Tab:
             self.tally.events["errors"] += 1
         self.session = self.session or message.new_session.initialize.session_id
         self.uploader = self.uploader or element.file_uploader.id
+        if element.button.label == "Start":
+            self.start_button = element.button.id
         if message.HasField("page_info_changed"):
             self.query = message.page_info_changed.query_string
         if message.HasField("auto_rerun"):
