@@ -61,7 +61,9 @@ export class Panels {
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
       Object.assign(canvas.getContext("2d"), { imageSmoothingEnabled: false }).drawImage(panel.bitmap, 0, 0, width, height);
     }
-    return Object.assign(figure, { panel, asTable });
+    Object.assign(figure, { panel, asTable });
+    canvas.onmousemove(canvas.pointer); // the number may change under a pointer that is still
+    return figure;
   }
 
   #create(panel) {
@@ -76,7 +78,10 @@ export class Panels {
     if (panel.caption) figure.append(element("small", {}, panel.caption));
     figure.onclick = () => this.onChoose(panel.id);
     figure.onkeydown = (event) => event.key === "Enter" && figure.onclick();
-    canvas.onmousemove = (event) => (canvas.title = figure.asTable ? cellUnder(event, canvas, figure.panel) : "");
+    canvas.onmousemove = (event) => {
+      canvas.pointer = event && { offsetX: event.offsetX, offsetY: event.offsetY };
+      canvas.title = event && figure.asTable ? cellUnder(event, canvas, figure.panel) : "";
+    };
     this.figures.set(panel.id, figure);
     return figure;
   }

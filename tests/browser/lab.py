@@ -3,6 +3,11 @@
 from playwright.sync_api import expect
 
 ITERATE = ".player[data-iteration]:not([data-iteration='0'])"
+SHOWS_THE_END = """() => {
+  const { player, dataset } = document.querySelector(".player") ?? {};
+  const asked = dataset?.state === "ended" && player.shownKey === player.wanted().key;
+  return asked && Number(dataset.iteration) === player.frame?.iteration;
+}"""
 
 
 class Lab:
@@ -26,7 +31,7 @@ class Lab:
     def finish(self):
         self.page.wait_for_selector(ITERATE)
         self.page.select_option(".speed", label="As solved")
-        self.page.wait_for_selector(".player[data-state=ended]")
+        self.page.wait_for_function(SHOWS_THE_END)
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
