@@ -24,7 +24,9 @@ export async function mount({ parentElement: root, data, setStateValue }) {
     frame.style.cssText = `left:${left}%; top:${top}%; width:${right - left}%; height:${bottom - top}%`;
   } else if (tool.value === "spot") tool.value = "paint";
 
+  canvas.latest = data;
   const marked = await tinted(data.marked);
+  if (canvas.latest !== data) return; // a later rerun has overtaken this one
   const pen = canvas.getContext("2d");
   const drawStroke = ({ points, radius, erase }, from = 0) => {
     const globalCompositeOperation = erase ? "destination-out" : "source-over";

@@ -19,11 +19,11 @@ export async function mount({ parentElement, data, setTriggerValue }) {
       height: data.height,
       ...rest,
     };
-    if (plot.clientWidth) draw(plot, data.figure.data, layout, getComputedStyle(plot).color);
+    if (!plot.clientWidth) return;
+    if (!draw(plot, data.figure.data, layout, getComputedStyle(plot).color)) return setTimeout(() => plot.redraw(), 200);
+    plot.removeAllListeners("plotly_click");
+    plot.on("plotly_click", ({ points: [point] }) => setTriggerValue("click", point.customdata ?? [point.x, point.y]));
   };
-  plot.report = (point) => setTriggerValue("click", point);
   plot.redraw();
-  if (!isNew) return;
-  new ResizeObserver(() => plot.redraw()).observe(plot);
-  plot.on?.("plotly_click", ({ points: [point] }) => plot.report(point.customdata ?? [point.x, point.y]));
+  if (isNew) new ResizeObserver(() => plot.redraw()).observe(plot);
 }

@@ -54,8 +54,8 @@ def show_paper_figure(choice: PaperChoice) -> None:
         jobs.pop(other).stopped = True  # half-done work holds its matrices
 
     def draw() -> None:
-        points = list(job.items)
-        if points or not job.finished:
+        finished, points = job.finished, list(job.items)  # in this order, or some might be missing
+        if points or not finished:
             named = any(isinstance(point.x, str) for point in points)
             x = {
                 "title": figure.x,
@@ -64,9 +64,9 @@ def show_paper_figure(choice: PaperChoice) -> None:
             y = {"title": figure.y, "type": "log" if figure.log_y else "linear"}
             y["minorloglabels"] = "complete"
             show_figure("paper", _traces(points, named), x, y, height=480, showlegend=True)
-        if job.finished and not job.worker.failure:
+        if finished and not job.worker.failure:
             say(f"Found here. {figure.finding(points)}")
-        st.caption(_footnote(points, job.finished))
+        st.caption(_footnote(points, finished))
 
     follow(job, draw)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -67,10 +67,11 @@ def show_sweep(sweeping: Sweeping) -> None:
     def draw() -> None:
         if clicked := st.session_state.pop("clicked trial", None):
             _open(plan, Cell(*clicked))
+        # Before the charts, so that it never says Finished beneath those of a moment before.
+        state = "Finished" if job.finished else "Stopped" if job.stopped else "Running"
         (_planted if plan.planted else _own_data)(sweep, solver)
         verdicts = Counter(sweep.verdict(finding) for finding in sweep.findings.copy().values())
         counts = "".join(f", {count:,} {verdict}" for verdict, count in verdicts.items() if verdict)
-        state = "Finished" if job.finished else "Stopped" if job.stopped else "Running"
         st.caption(f"{state}: {verdicts.total():,} trials{counts}. {_rule(plan)}")
         if refusal := max((each.refusal for each in sweep.findings.copy().values()), default=""):
             say(f"Some trials were refused: {refusal}")

@@ -290,8 +290,13 @@ def test_a_sweep_fills_in_and_a_cell_opens_its_trial(lab):
 
 
 def test_papers_computes_a_figure_and_skips_movielens(lab):
+    held = []  # the chart's script comes late, after several reruns have each asked for it
+    lab.page.route("**/figure.js", lambda route: held.append(route))
     lab.open("Papers?figure=theorem-1.1", playing=False)
     lab.shows("Computed here")
+    while not held:
+        lab.page.wait_for_timeout(100)
+    held[0].continue_()
     lab.shows(re.compile(r"each multiplies it by about: d = 3 × dof, 0\.\d+;"))
     expect(lab.page.locator(".figure .scatterlayer .trace")).to_have_count(3)
     lab.open("Papers?figure=3a", playing=False)
