@@ -67,7 +67,12 @@ def test_the_server_while_its_workers_start():
 def test_a_sweep_while_its_workers_start(tmp_path):
     command = ["threshold", "--workers=2", f"--out={tmp_path / 'trials.csv'}"]
     with subprocess.Popen(
-        [sys.executable, "-m", "core.cli", *command], cwd=ROOT, stderr=subprocess.PIPE, text=True
+        [sys.executable, "-m", "core.cli", *command],
+        cwd=ROOT,
+        stderr=subprocess.PIPE,
+        text=True,
+        # Tests that are run in the background pass on their shell's deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         wait_until(lambda: has_a_worker_importing(process))
         assert press_ctrl_c(process) == 130
