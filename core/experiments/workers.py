@@ -69,6 +69,10 @@ def dismiss_local_workers() -> None:
     with _hiring:
         while _pools:
             _pools.popitem()[1].shutdown(kill_workers=True)
+            # Loky does not wait for the thread that gives its last semaphores back.
+            for thread in threading.enumerate():
+                if thread.name == "QueueFeederThread":
+                    thread.join(1)
 
 
 def _settle_in(parent: int) -> None:
