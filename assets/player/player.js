@@ -148,7 +148,8 @@ class Player {
       this.pageIsCurrent = true;
       this.refreshPage();
     }
-    this.describe();
+    // While pictures keep coming the words change with them, so the browser lays out once for both.
+    if (!(timeline.playing && now < this.paintedAt + 150)) this.describe();
   }
 
   receive({ lanes, frame }) {
@@ -174,7 +175,8 @@ class Player {
     this.panels.show(panels, this.mainId, this.veiled);
     for (const panel of panels) if (!panel.still) panel.bitmap.close();
     this.root.dataset.iteration = frame?.iteration ?? 0;
-    this.described = "";
+    [this.described, this.paintedAt] = ["", performance.now()];
+    this.describe();
     // Pictures first: Plotly is large, and the page stands still while it loads.
     setTimeout(loadPlotly, frame ? 0 : 1000);
   }
