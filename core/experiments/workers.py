@@ -42,26 +42,25 @@ def local_workers(count: int) -> Workers:
     """Processes that every sweep in this program shares, and that end when long idle."""
     import loky
 
-    with _hiring, _ctrl_c_held():
+    with _hiring:
         try:
-            _pools[count].submit(bool)
+            _start(_pools[count])
         except (KeyError, BrokenExecutor):
             _pools[count] = loky.ProcessPoolExecutor(
                 count, timeout=1800, initializer=_settle_in, initargs=(os.getpid(),)
             )
-            _pools[count].submit(bool)  # this starts them
+            _start(_pools[count])
         return Workers(count, _pools[count])
 
 
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A terminal's Ctrl-C reaches the workers too. Those started here are deaf to it from birth."""
+def _start(pool: Executor) -> None:
+    """Start any workers that it lacks, deaf from birth to the terminal's Ctrl-C."""
     with ExitStack() as stack:
         if sys.platform != "win32":
             resource_tracker.ensure_running()  # now, as starting it would undo the next line
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
-        yield
+        pool.submit(bool)
 
 
 def dismiss_local_workers() -> None:

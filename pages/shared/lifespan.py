@@ -30,15 +30,17 @@ from .routes import compressed
 async def lifespan(app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)  # a request should not wait 5 ms each time a solver has the GIL
     signal.signal(signal.SIGINT, lambda *_: _leave())
-    if capacity() is CLASS:  # a class can wait a few seconds for a server that is wholly ready
-        await asyncio.to_thread(_get_ready)
-    else:
-        _in_background(_get_ready)
-    housekeeper = asyncio.create_task(keep_house())
-    if not st.get_option("server.headless"):
-        port, base = (st.get_option(f"server.{name}") for name in ("port", "baseUrlPath"))
-        _in_background(lambda: webbrowser.open(f"http://127.0.0.1:{port}/{base.strip('/')}"))
-    with solving():  # for the server's whole life, rather than set and unset by every run
+    # For the server's whole life, rather than set and unset by every run. It comes before any
+    # thread starts, as looking for BLAS while another thread loads a library can deadlock.
+    with solving():
+        if capacity() is CLASS:  # a class can wait a few seconds for a server that is wholly ready
+            await asyncio.to_thread(_get_ready)
+        else:
+            _in_background(_get_ready)
+        housekeeper = asyncio.create_task(keep_house())
+        if not st.get_option("server.headless"):
+            port, base = (st.get_option(f"server.{name}") for name in ("port", "baseUrlPath"))
+            _in_background(lambda: webbrowser.open(f"http://127.0.0.1:{port}/{base.strip('/')}"))
         yield
     housekeeper.cancel()
     _leave()
