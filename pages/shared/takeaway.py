@@ -1,11 +1,14 @@
 """The tab with everything that can be taken away from a run."""
 
+import mimetypes
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import cycle
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit import runtime
 
 from core.api.result import curves
 from core.run import Run
@@ -22,10 +25,20 @@ from .settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
+_PLACES = cycle(range(4))  # the server holds its latest few downloads
+
 
 def download(label: str, name: str, make: Callable[[], bytes]) -> None:
     """The file is made when the button is pressed, and the page does not rerun."""
-    st.download_button(label, make, name, on_click="ignore")
+    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+
+    def make_and_hold() -> bytes:
+        # Streamlit would drop it after two reruns by anyone, even before the browser has come.
+        data, files = make(), runtime.get_instance().media_file_mgr
+        files.add(data, kind, f"download {next(_PLACES)}", name, is_for_static_download=True)
+        return data
+
+    st.download_button(label, make_and_hold, name, kind, on_click="ignore")
 
 
 def download_table(

@@ -118,6 +118,20 @@ def test_a_button_sets_up_alquiers_denoising(lab):
     lab.shows("Posterior s.d.")
 
 
+def test_a_download_outlasts_the_reruns_that_come_before_it_is_fetched(lab):
+    lab.open("Images")
+    with lab.page.expect_download() as started:
+        lab.press("Download the result")
+    for name, text in (
+        ("The mathematics", "anneals"),
+        ("Rank slider", "numbers:"),
+        ("Take it away", "run_scene"),
+    ):
+        lab.details(name)
+        lab.shows(text)
+    assert lab.page.request.get(started.value.url).body().startswith(b"\x89PNG")
+
+
 def test_a_chart_is_saved_as_svg_or_png(lab):
     lab.open("Matrices?rivals=")
     expect(lab.page.locator(".plot.wide .trace").first).to_be_visible()
