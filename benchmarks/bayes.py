@@ -8,7 +8,7 @@ import numpy as np
 from core import complete, regress
 from core.data.matrix_file import read_columns
 from core.data.split import held_out
-from core.scoring import rmse
+from core.running.scoring import rmse
 
 from .harness import find
 

@@ -18,11 +18,11 @@ import skimage
 from skimage.restoration import denoise_tv_chambolle, inpaint_biharmonic
 
 from core import read_image, restore
-from core.api.tiles import OVERLAP, tiles
 from core.arrays import Floats
 from core.data.picture_file import Picture
+from core.pictures.tiles import OVERLAP, tiles
 from core.problems.picture import WHITE, PictureProblem
-from core.run import Run
+from core.running.run import Run
 from core.solvers.patches import Patches
 
 HERE = Path(__file__).parent

@@ -10,7 +10,7 @@ import pandas as pd
 
 from core import LowRank, Ratings, fit_ratings, read_ratings
 from core.data.split import split
-from core.scoring import rmse
+from core.running.scoring import rmse
 
 from .harness import ask_peer, best_time, find, in_new_process, peak_gigabytes
 

@@ -6,7 +6,7 @@ from .data.picture_file import read_image
 from .data.ratings import Ratings
 from .data.ratings_file import read_ratings
 from .errors import InputError
-from .experiments.running import sweep
+from .experiments.sweeps.running import sweep
 from .linalg.lowrank import LowRank
 from .scenes.running import run_scene
 from .solvers.base import Solver, Step

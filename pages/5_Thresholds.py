@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.errors import InputError
-from core.experiments.plan import Plan
+from core.experiments.sweeps.plan import Plan
 from pages.shared.lab import introduce, open_page
 from pages.shared.page import complain
 from pages.shared.sweep_view import show_sweep, sweeping_of

@@ -8,7 +8,7 @@ import pytest
 
 from core.data.picture_file import Picture
 from core.options import declared
-from core.run import Limits
+from core.running.run import Limits
 from core.solvers import SOLVERS
 
 ROOT = Path(__file__).parents[1]

@@ -6,8 +6,8 @@ import pytest
 
 from core import LowRank, Solver, Step, complete, start
 from core.problems.sampling import WithReplacement
-from core.run import Limits, Run, Status
-from core.scoring import Truth, structure
+from core.running.run import Limits, Run, Status
+from core.running.scoring import Truth, structure
 from core.solvers.svp import SVP
 from tests.examples import planted, sampled, with_blanks
 
@@ -17,7 +17,7 @@ class Wander(Solver):
     def steps(self, problem, rng):
         while True:
             yield Step(
-                LowRank(*(rng.normal(0, 0.1, (side, 2)) for side in problem.shape)), progress=1.0
+                LowRank(*(rng.normal(0, 0.1, (side, 2)) for side in problem.shape)), searching=True
             )
 
 

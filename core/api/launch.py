@@ -7,11 +7,11 @@ from typing import Any
 from ..errors import InputError
 from ..options import declared, find
 from ..problems.problem import Problem
-from ..run import Limits, Run
+from ..running.run import Limits, Run
 from ..solvers import SOLVERS
-from ..solvers.adaptive_als import AdaptiveALS
+from ..solvers.adaptive.solver import AdaptiveALS
 from ..solvers.base import FixedRankSolver, Solver
-from ..solvers.regression import ReducedRankRidge
+from ..solvers.regression.closed_forms import ReducedRankRidge
 
 SolverChoice = str | Solver | type[Solver]
 

@@ -8,13 +8,13 @@ from scipy import sparse
 
 from ..arrays import Flags, Floats, Indices
 from ..errors import InputError
+from ..estimates.moments import Moments, entries_at, interval
+from ..inputs import as_matrix, as_numbers
 from ..linalg.lowrank import LowRank
 from ..linalg.threads import solving
-from ..moments import Moments, entries_at, interval
 from ..problems.gaps import Gaps
 from ..problems.problem import Problem, check_inside
-from ..scoring import Truth, structure, together
-from .inputs import as_matrix, as_numbers
+from ..running.scoring import Truth, structure, together
 from .launch import SolverChoice, launch
 from .result import Outcome
 

@@ -11,16 +11,17 @@ from numpy.typing import ArrayLike
 from ..arrays import Flags, Floats
 from ..data.picture_file import Picture
 from ..errors import InputError
+from ..estimates.protocol import Estimate
+from ..inputs import as_numbers
 from ..linalg.threads import solving
 from ..options import declared
+from ..pictures.diagnosis import Diagnosis, diagnose
+from ..pictures.tiles import DeepHoles, sample, tiles
 from ..problems.picture import WHITE, PictureProblem
-from ..run import Status
-from ..solvers.base import Estimate, Solver
+from ..running.run import Status
+from ..solvers.base import Solver
 from ..solvers.patches import Patches
-from ..solvers.patches.diagnosis import Diagnosis, diagnose
-from .inputs import as_numbers
 from .launch import SolverChoice, launch, solver_kind
-from .tiles import DeepHoles, sample, tiles
 
 UNCHANGED = 1e-3  # grey levels: a smaller difference is a solver's rounding
 
@@ -115,9 +116,8 @@ def _restore_into(
             problem = PictureProblem.from_picture(scale * tones, usable)
             run = launch(problem, rank, solver, seed, options, Patches)
         while run.status is Status.RUNNING:
-            # Only the patch solver knows how many passes it will take.
-            within = 1 - (run.step.progress or 1) if kind is Patches else 0
-            share, estimate = (done + within) / len(parts), run.estimate if run.iteration else None
+            share = (done + run.step.share_done) / len(parts)
+            estimate = run.estimate if run.iteration else None
             yield replace(progress, share=share, estimate=estimate)
             run.advance()
         new = run.estimate.to_array().reshape(given.shape) / scale

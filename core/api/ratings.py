@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike
 from ..arrays import Flags, Floats, Indices
 from ..data.ratings import Ratings
 from ..errors import InputError
+from ..estimates.moments import Moments, interval, predictive
 from ..linalg.threads import solving
-from ..moments import Moments, interval, predictive
 from ..options import declared
-from ..run import Run
+from ..ratings.fold_in import fold_in
+from ..ratings.training import Preparation, Query, Training, lookup
+from ..running.run import Run
 from ..solvers.bayes.ratings import RatingsGibbs
 from .launch import SolverChoice, launch
-from .newcomer import fold_in
 from .result import Outcome
-from .training import Preparation, Query, Training, lookup
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..estimates.moments import Moments, everything, interval
+from ..inputs import as_numbers
 from ..linalg.threads import solving
-from ..moments import Moments, everything, interval
 from ..problems.regression import RegressionProblem
-from ..run import Run
-from ..solvers.regression import ReducedRankRidge
-from .inputs import as_numbers
+from ..running.run import Run
+from ..solvers.regression.closed_forms import ReducedRankRidge
 from .launch import SolverChoice, launch
 from .result import Outcome
 

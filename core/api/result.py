@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Self
 
-from ..run import Run, Status
+from ..running.run import Run, Status
 
 if TYPE_CHECKING:
     import pandas as pd

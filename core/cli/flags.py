@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..options import Configurable, Declared, declared
-from ..run import Limits
+from ..running.run import Limits
 from ..solvers import SOLVERS
 
 

@@ -6,10 +6,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..api.ratings import start_ratings
-from ..api.training import Preparation
 from ..data.ratings_file import read_ratings
 from ..data.split import HELD_OUT, split
-from ..scoring import rmse
+from ..ratings.training import Preparation
+from ..running.scoring import rmse
 from ..seeds import stream
 from .flags import add_solver_flags, add_table_flags, as_lines, check_output, given, progress, tell
 

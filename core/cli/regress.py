@@ -7,7 +7,7 @@ from pathlib import Path
 from ..api.regression import Design, numeric_columns, regress, usable_columns
 from ..data.split import HELD_OUT, held_out
 from ..errors import InputError
-from ..scoring import rmse
+from ..running.scoring import rmse
 from ..seeds import stream
 from .flags import add_solver_flags, add_table_flags, as_lines, check_output, given
 

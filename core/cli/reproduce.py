@@ -7,7 +7,7 @@ from ..data.movielens import cached
 from ..errors import InputError
 from ..experiments.papers import FIGURES
 from ..experiments.papers.figure import Figure, NeedsMovieLens, Setup
-from ..experiments.workers import hire
+from ..experiments.sweeps.workers import hire
 from ..linalg.threads import CORES
 from ..scenes.upload import read_file
 from .flags import check_output, tell

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..experiments.boundary import fit_boundary, fit_constant
-from ..experiments.running import run_sweep
+from ..experiments.sweeps.boundary import fit_boundary, fit_constant
+from ..experiments.sweeps.running import run_sweep
 from ..linalg.threads import CORES
 from ..scenes.running import load
 from ..scenes.scene_file import SavedScene

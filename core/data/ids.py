@@ -10,7 +10,7 @@ from ..arrays import Indices
 from ..errors import InputError
 
 
-def as_text(value: object) -> str:
+def id_text(value: object) -> str:
     """One spelling for values that look alike: 7.0 and 7, or the two ways to store an accent."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
@@ -20,7 +20,7 @@ def as_text(value: object) -> str:
 def encode_ids(ids: Any, what: str) -> tuple[Indices, "pd.Index[str]"]:
     """A code for each id, in order of first appearance, and the id that each code stands for."""
     codes, distinct = pd.Series(ids).factorize()
-    merged, names = pd.Index([as_text(each) for each in distinct.tolist()]).factorize()
+    merged, names = pd.Index([id_text(each) for each in distinct.tolist()]).factorize()
     if (codes < 0).any() or "" in names:
         raise InputError(f"Every rating needs its {what}, but one has none.")
     return merged.astype(np.int32)[codes], pd.Index(names)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .ids import as_text
+from .ids import id_text
+from .tables.archives import Source
 from .tables.cells import DRESSED_NUMBER
+from .tables.limits import AmbiguousInput, check_count
 from .tables.names import heads_row_labels
-from .tables.packed import Source
 from .tables.reader import TableOptions, read_table
-from .tables.refusals import AmbiguousInput, check_count
 from .tables.stored import from_matrix
 from .tables.table import Table
 
@@ -90,7 +90,7 @@ def _with_blank_rows(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
 
 
 def _labels(table: Table, column: int) -> list[str]:
-    return [as_text(cell) for cell in table.text(column).tolist()]
+    return [id_text(cell) for cell in table.text(column).tolist()]
 
 
 def _read_dense(source: Source, options: TableOptions) -> Table:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices, Shape
 from ..errors import InputError
-from .tables.refusals import check_count, listed, quoted
+from .tables.limits import check_count, listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd

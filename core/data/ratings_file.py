@@ -11,7 +11,7 @@ from .ratings import Ratings
 
 if TYPE_CHECKING:  # pandas takes a quarter of a second to import, and pictures do without it
     from .ratings_table import ColumnName, Missing
-    from .tables.packed import Source
+    from .tables.archives import Source
 
 
 def read_ratings(
@@ -38,7 +38,7 @@ def read_ratings(
     titles: a file of item ids and titles, or such a mapping. A MovieLens zip brings its own.
     header, decimal, encoding, part: see `TableOptions`.
     """
-    from .ids import as_text
+    from .ids import id_text
     from .ratings_table import ratings_from_table
     from .tables.reader import TableOptions, read_with_titles
 
@@ -51,7 +51,7 @@ def read_ratings(
         return ratings
     if not isinstance(titles, Mapping):
         titles = _read_titles(titles, encoding)
-    known = {as_text(each): as_text(title) for each, title in titles.items()}
+    known = {id_text(each): id_text(title) for each, title in titles.items()}
     given = {each: known[each] for each in ratings.items if known.get(each)}
     return replace(ratings, titles={**ratings.titles, **given})
 

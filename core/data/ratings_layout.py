@@ -8,8 +8,8 @@ from ..arrays import Floats
 from ..errors import InputError
 from .ratings import Layout
 from .tables.cells import DATE
+from .tables.limits import AmbiguousInput, listed, quoted
 from .tables.names import heads_row_labels, role_of
-from .tables.refusals import AmbiguousInput, listed, quoted
 from .tables.table import Table
 
 EARLIEST_EPOCH = 1e8  # seconds since 1970; a number this large is not a rating

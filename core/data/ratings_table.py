@@ -12,7 +12,7 @@ from ..arrays import Floats, Indices
 from ..errors import InputError
 from .ratings import Ratings, Report
 from .ratings_layout import FAR_MARKERS, MARKERS, arrange
-from .tables.refusals import AmbiguousInput, quoted
+from .tables.limits import AmbiguousInput, quoted
 from .tables.table import Table
 
 ColumnName = str | int  # a heading, or a position from 1

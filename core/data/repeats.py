@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Indices
-from .tables.refusals import AmbiguousInput, quoted
+from .tables.limits import AmbiguousInput, quoted
 
 ADVICE = "Write times as 2024-01-31, or set time to False to let the later line count."
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Indices, Shape
-from .lanes import LANES, padded
-from .sparse_kernels import sample_product
+from .kernels.lanes import LANES, padded
+from .kernels.sparse_kernels import sample_product
 from .threads import spread
 
 

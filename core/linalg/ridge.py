@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .lanes import LANES, blank, padded
-from .row_kernel import TILE, solve_rows
+from .kernels.lanes import LANES, blank, padded
+from .kernels.row_kernel import TILE, solve_rows
 from .sparse import Sparse
 from .threads import spread
 

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats, Indices, Shape
-from . import sparse_kernels
-from .lanes import LANES, blank, padded
+from .kernels import sparse_kernels
+from .kernels.lanes import LANES, blank, padded
 from .threads import spread
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Floats
-from .lanes import PADDING
+from .kernels.lanes import PADDING
 from .lowrank import ThinSVD, orthonormalise
 from .maps import LinearMap
 

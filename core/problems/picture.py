@@ -10,8 +10,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Floats, Indices
-from ..linalg.lanes import Singles
+from ..arrays import Flags, Floats, Indices, Singles
 from .entries import AllEntries, Entries
 from .problem import Problem
 
@@ -46,7 +45,7 @@ class PictureProblem(Problem):
     def from_picture(cls, picture: Floats, known: Flags) -> Self:
         """From an H x W or H x W x 3 array, of which only the `known` pixels are read."""
         if known.all():
-            plain = Problem.from_array(as_matrix(picture))
+            plain = Problem.from_array(unfolded(picture))
             return cls(plain.operator, plain.measurements, picture.size // known.size)
         rows, cols = np.nonzero(known)
         return cls.from_pixels(rows, cols, picture[known], picture.shape)
@@ -77,5 +76,5 @@ class PictureProblem(Problem):
         return self.operator.pattern.rows * np.int64(self.shape[1]) + self.operator.pattern.cols
 
 
-def as_matrix(picture: NDArray[Tone]) -> NDArray[Tone]:
+def unfolded(picture: NDArray[Tone]) -> NDArray[Tone]:
     return picture.reshape(len(picture), -1)

@@ -14,7 +14,7 @@ from ..linalg.lowrank import LowRank
 from ..options import Option, declared
 from ..problems.gaps import Gaps
 from ..problems.problem import Problem
-from ..run import Limits, Run, Scorer
+from ..running.run import Limits, Run, Scorer
 from ..seeds import stream
 from ..solvers import SOLVERS
 from ..solvers.base import RANK, FixedRankSolver, Solver

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..data.export import csv_bytes
 from ..errors import InputError
-from ..scoring import rmse
+from ..running.scoring import rmse
 from .matrices import MatrixScene
 
 MOST_CELLS = 30_000_000  # in one export

@@ -5,8 +5,8 @@ from functools import cached_property
 from ..arrays import Floats
 from ..linalg.lowrank import LowRank
 from ..problems.noise import Bounded, Gaussian, HeavyTailed, NoNoise
-from ..run import Scorer
-from ..scoring import Truth, rmse, structure, together
+from ..running.run import Scorer
+from ..running.scoring import Truth, rmse, structure, together
 from .base import Scene
 
 ADDITIVE_NOISES = (NoNoise, Gaussian, Bounded, HeavyTailed)

@@ -10,15 +10,15 @@ from ..arrays import Flags, Floats, Indices
 from ..data.generated import Planted
 from ..data.split import held_out
 from ..errors import InputError
+from ..estimates.moments import Moments, entries_at
 from ..linalg.lowrank import LowRank
-from ..moments import Moments, entries_at
 from ..options import Option, declared
 from ..problems.damage import Blocks
 from ..problems.noise import NOISES
 from ..problems.problem import Problem
 from ..problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
-from ..run import Run, Scorer
-from ..scoring import AgainstHeldOut, structure, together
+from ..running.run import Run, Scorer
+from ..running.scoring import AgainstHeldOut, structure, together
 from ..solvers.base import RANK
 from ..solvers.svp import SVP
 from .base import Scene

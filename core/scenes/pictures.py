@@ -10,14 +10,14 @@ from ..capacity import capacity
 from ..data import gallery
 from ..data.picture_file import Picture, read_picture
 from ..errors import InputError
+from ..estimates.protocol import Estimate
 from ..options import Option
 from ..problems.damage import Blocks, Scratches, Text
 from ..problems.noise import NOISES
-from ..problems.picture import WHITE, PictureProblem, as_matrix
+from ..problems.picture import WHITE, PictureProblem, unfolded
 from ..problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
-from ..run import Run
-from ..scoring import picture_scores, rmse
-from ..solvers.base import Estimate
+from ..running.run import Run
+from ..running.scoring import picture_scores, rmse
 from .known import KnownTruth
 
 SAMPLINGS = (Everything, Uniform, WithReplacement, PowerLaw, Blocks, Scratches, Text)
@@ -78,7 +78,7 @@ class PictureScene(KnownTruth):
 
     @cached_property
     def truth(self) -> Floats:
-        return as_matrix(self.original)
+        return unfolded(self.original)
 
     @cached_property
     def _observed(self) -> tuple[PictureProblem, float]:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import cached_property
 
-from ..api.training import Preparation, Training
 from ..data.generated import example_ratings
 from ..data.ratings import Ratings
 from ..data.ratings_file import read_ratings
@@ -13,8 +12,9 @@ from ..options import Option
 from ..problems.noise import SaltAndPepper
 from ..problems.ratings import RatingsProblem
 from ..problems.sampling import Everything, PowerLaw, Uniform
-from ..run import Scorer
-from ..scoring import structure, together
+from ..ratings.training import Preparation, Training
+from ..running.run import Scorer
+from ..running.scoring import structure, together
 from ..seeds import stream
 from .base import Scene
 from .known import ADDITIVE_NOISES

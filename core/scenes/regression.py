@@ -9,11 +9,11 @@ from ..arrays import Flags, Floats
 from ..data.generated import PlantedRegression
 from ..data.split import HELD_OUT, held_out
 from ..errors import InputError
-from ..moments import Moments, everything
+from ..estimates.moments import Moments, everything
 from ..options import Option
 from ..problems.regression import RegressionProblem
-from ..run import Scorer
-from ..scoring import AgainstHeldOut, structure, together
+from ..running.run import Scorer
+from ..running.scoring import AgainstHeldOut, structure, together
 from .base import Scene
 from .tables import table_options
 

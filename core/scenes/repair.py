@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..api.pictures import Progress, restoring
-from ..api.tiles import Tile
 from ..arrays import Flags
 from ..capacity import capacity
 from ..data import gallery
 from ..data.picture_file import Picture, read_mask, read_picture
 from ..errors import InputError
 from ..options import Option, declared
+from ..pictures.tiles import Tile
 from ..problems.damage import Scratches
 from ..problems.picture import WHITE
 from ..seeds import stream

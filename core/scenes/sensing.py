@@ -9,7 +9,7 @@ from ..linalg.lowrank import LowRank
 from ..options import Option
 from ..problems.problem import Problem, degrees_of_freedom
 from ..problems.sensing import SENSINGS, Stored, Transform
-from ..scoring import rmse
+from ..running.scoring import rmse
 from .known import ADDITIVE_NOISES, KnownTruth
 from .matrices import RELATIVE_LEVEL, read_planted
 from .pictures import read_reduced

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..data.tables.refusals import check_bytes
+from ..data.tables.limits import check_bytes
 from ..errors import InputError
 
 Content = TypeVar("Content")

@@ -1,6 +1,6 @@
 """The solvers. A new one is one file and one line in this list."""
 
-from .adaptive_als import AdaptiveALS
+from .adaptive.solver import AdaptiveALS
 from .admira import ADMiRA
 from .als import ALS
 from .base import Solver
@@ -12,7 +12,13 @@ from .niht import NIHT
 from .one_step import OptimalShrinkage, TruncatedSVD
 from .optspace import OptSpace
 from .patches import Patches
-from .regression import LeastSquares, RankSelection, ReducedRank, ReducedRankRidge, Ridge
+from .regression.closed_forms import (
+    LeastSquares,
+    RankSelection,
+    ReducedRank,
+    ReducedRankRidge,
+    Ridge,
+)
 from .robust import Robust
 from .soft_impute import SoftImpute
 from .svp import SVP, SVPNewton, SVPNewtonD

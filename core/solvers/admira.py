@@ -10,6 +10,7 @@ from ..linalg.lowrank import LowRank
 from ..linalg.svd import truncated_svd
 from ..problems.problem import Problem
 from .base import FixedRankSolver, Step
+from .colours import Colour
 from .svp import PowerSteps
 
 
@@ -26,6 +27,7 @@ class ADMiRA(FixedRankSolver):
 
     name = "admira"
     label = "ADMiRA"
+    colour = Colour.PURPLE
     formula = (
         r"\Psi = \text{atoms}_k(X) \cup \text{atoms}_{2k}\big(\mathcal A^*(b - \mathcal A(X))\big),"
         r"\quad X \leftarrow P_k\big(\arg\min_{Z \in \text{span}\,\Psi} \|\mathcal A(Z) - b\|\big)"
@@ -49,4 +51,4 @@ class ADMiRA(FixedRankSolver):
             error = float(np.linalg.norm(residual))
             # Under noise the atoms never settle, so the paper stops when the residual does.
             stalled, best = (0, error) if error < best else (stalled + 1, best)
-            yield Step(estimate, error, progress=0.0 if stalled >= 10 else None)
+            yield Step(estimate, error, finished=stalled >= 10)

@@ -12,6 +12,7 @@ from ..linalg.lowrank import LowRank
 from ..options import Option
 from ..problems.problem import Problem
 from .base import SMALLEST_NOISE, FixedRankSolver, Step, spectral_estimate
+from .colours import Colour
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,7 @@ class ALS(FixedRankSolver):
 
     name = "als"
     label = "ALS"
+    colour = Colour.GREEN
     formula = (
         r"L \leftarrow \arg\min_L \|\mathcal A(L R^\top) - b\|^2 + \lambda \|L\|^2,"
         r"\quad \text{then the same for } R"

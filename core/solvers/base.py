@@ -1,16 +1,19 @@
 """What a solver is: options, and one generator that yields fresh steps while it has any."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Annotated, ClassVar, Protocol
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated, Any, ClassVar
 
 from numpy.random import Generator
 
-from ..arrays import Floats, Indices, Shape
+from ..arrays import Floats
+from ..estimates.protocol import Estimate
 from ..linalg.lowrank import LowRank, ThinSVD
 from ..linalg.svd import truncated_svd
 from ..options import Configurable, Option
 from ..problems.problem import Problem
+from .colours import Colour
+from .diagnostics import STRUCTURE, Diagnostic
 
 RANK = Option("Rank", "The rank of the estimate.", 1)
 Sigma = Annotated[
@@ -20,35 +23,22 @@ LARGEST_RANK = 300
 SMALLEST_NOISE = 1e-12  # a variance, against the data's: keeps every normal equation solvable
 
 
-class Estimate(Protocol):
-    """What a solver has so far."""
-
-    @property
-    def shape(self) -> Shape: ...
-
-    @property
-    def rank(self) -> int: ...
-
-    @property
-    def nbytes(self) -> int: ...
-
-    def predict(self, rows: Indices, cols: Indices) -> Floats: ...
-
-    def to_array(self) -> Floats: ...
-
-    def svd(self) -> ThinSVD: ...
-
-
 @dataclass(frozen=True, eq=False)
 class Step:
     """One iterate. Nothing in it may change once it is yielded, or replay would be spoilt."""
 
     estimate: Estimate
     residual: float | None = None  # ||b - A(X)||; the run works it out if the solver has not
-    progress: float | None = None  # converged when small; by default, judged from the residual
     details: Mapping[str, float | list[float]] = field(default_factory=dict)  # for the history
     note: str = ""  # a sentence on what the solver has chosen or met
-    stalled: bool = False  # the solver can get no further, and has not finished
+    _: KW_ONLY
+    # The run ends when the residual vanishes or stops changing, unless one of these says otherwise.
+    finished: bool = False  # this is the solver's answer
+    stalled: bool = False  # it can get no further, and has not finished
+    searching: bool = False  # it has more to try, whatever the residual does
+    may_rest: bool = False  # the residual may stand still for a while: only a vanishing one ends it
+    change: float | None = None  # its own measure, to hold against the tolerance instead
+    share_done: float = 0.0  # for a progress bar, from a solver that knows how long it will take
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,10 +49,14 @@ class Solver(Configurable):
     usual_iterations: ClassVar[int] = 2000
     wants_sigma: ClassVar[bool] = False  # an experiment tells it the noise level, to be fair
     formula: ClassVar[str] = ""  # the update, in LaTeX
+    colour: ClassVar[Colour] = Colour.VIOLET  # on every chart
+    diagnostics: ClassVar[tuple[Diagnostic, ...]] = STRUCTURE  # the first two are on show
+    samples: ClassVar[bool] = False  # a Markov chain: it never converges, but runs to its limit
 
     rank: Annotated[int | None, RANK] = None
 
-    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+    def steps(self, problem: Any, rng: Generator) -> Iterator[Step]:
+        """A subclass annotates `problem` with the kind of `Problem` that it handles."""
         raise NotImplementedError
 
     def largest_rank(self, problem: Problem) -> int:

@@ -11,6 +11,7 @@ from ..problems.entries import Entries
 from ..problems.problem import Problem
 from .als import fit_left
 from .base import FixedRankSolver, Step
+from .colours import Colour
 
 WAVE = 0.7  # a wave takes those with at least this share of the most solved neighbours
 
@@ -29,6 +30,7 @@ class ICMC(FixedRankSolver):
 
     name = "icmc"
     label = "ICMC"
+    colour = Colour.ROSE
     handles = ("entries",)
     formula = (
         r"R_j \leftarrow \arg\min_r \sum_{i \text{ solved}} (X_{ij} - L_i \cdot r)^2"
@@ -59,4 +61,10 @@ class ICMC(FixedRankSolver):
             rows, cols = (int((~flags).sum()) for flags in solved)
             note = f"The cascade never reached {rows:,} rows and {cols:,} columns."
             stuck = not reached and rows + cols > 0
-            yield Step(LowRank(*factors), None, float(reached), note=note * stuck, stalled=stuck)
+            yield Step(
+                LowRank(*factors),
+                note=note if stuck else "",
+                finished=not reached and not stuck,
+                stalled=stuck,
+                searching=reached > 0,
+            )

@@ -11,6 +11,7 @@ from ..linalg.maps import Sum
 from ..linalg.svd import truncated_svd
 from ..problems.problem import Problem
 from .base import FixedRankSolver, Step
+from .colours import Colour
 from .svp import PowerSteps
 
 
@@ -26,6 +27,7 @@ class NIHT(FixedRankSolver):
 
     name = "niht"
     label = "NIHT"
+    colour = Colour.VIOLET
     formula = (
         r"E = \mathcal A^*(b - \mathcal A(X)),\quad X \leftarrow P_k\Big(X + "
         r"\frac{\|U U^\top E\|^2}{\|\mathcal A(U U^\top E)\|^2}\,E\Big)"

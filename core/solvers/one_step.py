@@ -12,6 +12,7 @@ from ..linalg.lowrank import ThinSVD
 from ..linalg.svd import truncated_svd
 from ..problems.problem import Problem
 from .base import FixedRankSolver, Sigma, Solver, Step
+from .colours import Colour
 
 MOST_ENTRIES = 16_000_000
 
@@ -26,13 +27,14 @@ class TruncatedSVD(FixedRankSolver):
 
     name = "pca"
     label = "Truncated SVD (PCA)"
+    colour = Colour.SKY
     handles = ("entries",)
     formula = r"X = P_k\big(P_\Omega(Y)\big) / p"
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         observed = problem.operator.adjoint(problem.measurements / problem.operator.gain)
         svd = truncated_svd(observed, self.rank, rng, tolerance=1e-9)
-        yield Step(svd.top(self.rank).matrix(), progress=0.0)
+        yield Step(svd.top(self.rank).matrix(), finished=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +51,7 @@ class OptimalShrinkage(Solver):
 
     name = "shrinkage"
     label = "Gavish-Donoho shrinkage"
+    colour = Colour.PURPLE
     handles = ("entries",)
     formula = (
         r"s \mapsto \frac{\sigma\sqrt n}{y}\sqrt{(y^2 - \beta - 1)^2 - 4\beta}\ \text{ if }\ "
@@ -74,7 +77,7 @@ class OptimalShrinkage(Solver):
             unit = self.sigma * math.sqrt(longer)
         shrunk = shrink(values, max(unit, 1e-12 * values[0]) or 1.0, beta)
         estimate = ThinSVD(u, values, vt.T).with_values(shrunk).top(self.rank or len(values))
-        yield Step(estimate.matrix(), None, 0.0, {"sigma": unit / math.sqrt(longer)})
+        yield Step(estimate.matrix(), details={"sigma": unit / math.sqrt(longer)}, finished=True)
 
 
 def shrink(values: Floats, unit: float, beta: float) -> Floats:

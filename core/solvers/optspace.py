@@ -12,6 +12,7 @@ from ..linalg.svd import truncated_svd
 from ..problems.entries import Entries
 from ..problems.problem import Problem
 from .base import FixedRankSolver, Step
+from .colours import Colour
 
 MOST_HALVINGS = 20
 
@@ -31,6 +32,7 @@ class OptSpace(FixedRankSolver):
 
     name = "optspace"
     label = "OptSpace"
+    colour = Colour.OLIVE
     handles = ("entries",)
     formula = (
         r"(U, V) \leftarrow (U, V) - t\,\nabla F,\quad "

@@ -12,10 +12,10 @@ from ..linalg.lowrank import LowRank
 from ..linalg.maps import Dense
 from ..linalg.svd import spectral_norm
 from ..options import Option
-from ..problems.picture import PictureProblem, as_matrix
-from ..problems.problem import Problem
+from ..pictures.diagnosis import diagnose
+from ..problems.picture import PictureProblem, unfolded
 from .base import Sigma, Solver, Step
-from .patches.diagnosis import diagnose
+from .colours import Colour
 
 GROWTH = 1.3
 ROUNDING = 0.05  # grey levels: a closer fit cannot be seen
@@ -38,6 +38,7 @@ class Robust(Solver):
 
     name = "robust"
     label = "Robust PCA"
+    colour = Colour.VERMILION
     handles = ("pictures",)
     usual_iterations = 100
     formula = r"\min_{L,\,S}\ \|L\|_* + \lambda \|S\|_1 \quad\text{with}\quad P_\Omega(L + S) = b"
@@ -47,11 +48,10 @@ class Robust(Solver):
     ] = 1.0
     sigma: Sigma = None
 
-    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        assert isinstance(problem, PictureProblem)
+    def steps(self, problem: PictureProblem, rng: Generator) -> Iterator[Step]:
         picture, known = problem.pixels()
         sigma = diagnose(picture, known).sigma if self.sigma is None else self.sigma
-        data, seen = as_matrix(picture).astype(float), known.repeat(problem.channels, axis=1)
+        data, seen = unfolded(picture).astype(float), known.repeat(problem.channels, axis=1)
         lam = self.weight / np.sqrt(seen.mean() * max(data.shape))
         top = spectral_norm(Dense(data), rng) or 1.0
         dual, mu = data / max(top, np.abs(data).max() / lam), 1.25 / top
@@ -66,7 +66,8 @@ class Robust(Solver):
             dual, mu = dual + mu * gap, GROWTH * mu
             size = float(np.linalg.norm(gap) / np.sqrt(seen.sum()))
             details = {"sigma": sigma, "sparse_share": float(np.mean(sparse[seen] != 0))}
-            yield Step(estimate, problem.distance(low), max(1 - goal / max(size, goal), 0), details)
+            error = problem.distance(low)
+            yield Step(estimate, error, details, finished=size <= goal, searching=size > goal)
 
 
 def _lowered(matrix: Floats, threshold: float, largest_rank: int) -> LowRank:

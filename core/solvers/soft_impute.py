@@ -12,6 +12,7 @@ from ..linalg.maps import Sum
 from ..linalg.svd import soft_threshold, spectral_norm
 from ..problems.problem import Problem
 from .base import Sigma, Solver, Step
+from .colours import Colour
 from .svt import Threshold
 
 DESCENT = 0.9
@@ -33,6 +34,7 @@ class SoftImpute(Solver):
 
     name = "soft-impute"
     label = "Soft-Impute"
+    colour = Colour.TEAL
     handles = ("entries",)
     wants_sigma = True
     formula = r"X \leftarrow D_\lambda\big(X + P_\Omega(X^* - X)\big)"
@@ -56,8 +58,7 @@ class SoftImpute(Solver):
             residual = problem.residual(estimate)
             error = float(np.linalg.norm(residual))
             descending = wanted > target and used <= step * wanted
-            progress = error / (problem.norm or 1.0) if descending else None
-            yield Step(estimate, error, progress, {"threshold": level})
+            yield Step(estimate, error, {"threshold": level}, may_rest=descending)
 
     def _target(self, problem: Problem, error: float) -> float:
         if self.threshold or self.rank:

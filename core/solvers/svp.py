@@ -13,6 +13,7 @@ from ..linalg.svd import truncated_svd
 from ..options import Option
 from ..problems.problem import Problem
 from .base import FixedRankSolver, Step
+from .colours import Colour
 from .step_size import StepRule, StepSize
 
 PowerSteps = Annotated[
@@ -36,6 +37,7 @@ class SVP(FixedRankSolver):
 
     name = "svp"
     label = "SVP"
+    colour = Colour.VERMILION
     handles: ClassVar[tuple[str, ...]] = ("entries", "measurements", "regression")
     formula = r"X \leftarrow P_k\big(X + \eta\,\mathcal A^*(b - \mathcal A(X))\big)"
 
@@ -76,6 +78,7 @@ class SVPNewton(SVP):
 
     name = "svp-newton"
     label = "SVP-Newton"
+    colour = Colour.PINK
     handles = ("entries", "measurements")
     formula = (
         r"U, V \text{ from SVP's step},\quad X \leftarrow U S V^\top,\quad "
@@ -98,6 +101,7 @@ class SVPNewtonD(SVP):
 
     name = "svp-newtond"
     label = "SVP-NewtonD"
+    colour = Colour.ORANGE
     handles = ("entries", "measurements")
     formula = SVPNewton.formula.replace(r"\min_S", r"\min_{S \text{ diagonal}}")
 

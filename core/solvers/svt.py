@@ -12,6 +12,7 @@ from ..linalg.svd import soft_threshold, spectral_norm
 from ..options import Option
 from ..problems.problem import Problem
 from .base import Sigma, Solver, Step
+from .colours import Colour
 from .step_size import StepRule, StepSize
 
 Threshold = Annotated[
@@ -42,6 +43,7 @@ class SVT(Solver):
 
     name = "svt"
     label = "SVT"
+    colour = Colour.SKY
     usual_iterations = 1000
     wants_sigma = True
     formula = (
@@ -74,10 +76,9 @@ class SVT(Solver):
                 continue
             y, svd, residual, error = new_y, new_svd, new_residual, new_error
             held, tau = new_tau > tau, new_tau
+            enough = error <= allowed and estimate.rank >= (self.rank or 0)
+            note = "The residual has fallen to the noise level." if enough else ""
+            details = {"threshold": tau, "step": delta.value}
             # The residual rests between one singular value and the next, which is not the end
             # unless the threshold is keeping the next one out.
-            progress = None if held else error / (problem.norm or 1.0)
-            note = ""
-            if error <= allowed and estimate.rank >= (self.rank or 0):
-                progress, note = 0.0, "The residual has fallen to the noise level."
-            yield Step(estimate, error, progress, {"threshold": tau, "step": delta.value}, note)
+            yield Step(estimate, error, details, note, finished=enough, may_rest=not held)

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from core.run import Run
+from core.running.run import Run
 
 from .stage import Stage
 

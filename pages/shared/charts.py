@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from core.problems.picture import WHITE
-from core.run import Run
+from core.running.run import Run
 from core.scenes.base import Scene
 from core.scenes.known import KnownTruth
-from core.scoring import LEVEL
 from core.solvers import SOLVERS
+from core.solvers.diagnostics import LEVEL
 
 from .stage import Stage
 

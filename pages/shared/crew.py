@@ -5,8 +5,8 @@ from concurrent.futures import Executor, Future
 from functools import lru_cache
 
 from core.capacity import capacity
-from core.experiments.trial import Finding, Trial
-from core.experiments.workers import Workers, local_workers
+from core.experiments.sweeps.trial import Finding, Trial
+from core.experiments.sweeps.workers import Workers, local_workers
 
 MOST_TRIALS = 20_000
 

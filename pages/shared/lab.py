@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
-from core.run import Run
+from core.running.run import Run
 from core.scenes import Scene
 
 from .controls import Controls

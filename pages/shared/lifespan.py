@@ -15,10 +15,10 @@ from typing import NoReturn
 
 import streamlit as st
 
+from core.api.warm_up import rehearse
 from core.capacity import CLASS, capacity
-from core.experiments.workers import dismiss_local_workers
+from core.experiments.sweeps.workers import dismiss_local_workers
 from core.linalg.threads import solving
-from core.rehearsal import rehearse
 from core.solvers import SOLVERS
 
 from .crew import crew

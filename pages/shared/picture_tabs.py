@@ -6,13 +6,13 @@ from PIL import Image
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.experiments.pictures import centre, ordinary_filters
+from core.experiments.analyses import patch_group as spot
+from core.experiments.analyses.filters import centre, ordinary_filters
 from core.linalg.maps import Dense
 from core.linalg.svd import truncated_svd
 from core.problems.picture import WHITE
+from core.running.scoring import picture_scores
 from core.scenes import PictureScene
-from core.scoring import picture_scores
-from core.solvers.patches import spot
 
 from .charts import COLOURS
 from .figures import GREY, bars, show_figure

@@ -6,8 +6,8 @@ import uuid
 from copy import copy
 from typing import Any
 
-from core.rehearsal import rehearse
-from core.run import LIMITS, Record, Run, Status
+from core.api.warm_up import rehearse
+from core.running.run import LIMITS, Record, Run, Status
 from core.scenes import Scene
 
 from .gate import GATE

@@ -5,7 +5,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from core.capacity import CLASS
-from core.run import Run
+from core.running.run import Run
 from core.scenes import Scene
 from core.solvers.base import Step
 

@@ -6,14 +6,14 @@ import numpy as np
 import streamlit as st
 
 from core.api.ratings import RatingsResult
-from core.api.training import lookup
 from core.arrays import Floats
-from core.experiments.ratings import (
+from core.experiments.analyses.ratings import (
     error_against_rank,
     error_by_activity,
     error_by_rating,
     item_positions,
 )
+from core.ratings.training import lookup
 from core.scenes import RatingsScene
 
 from .charts import colour_of

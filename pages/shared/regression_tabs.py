@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.api.regression import RegressionResult
-from core.experiments.regression import errors_against_rank
+from core.experiments.analyses.regression import errors_against_rank
 from core.scenes import RegressionScene
 from core.solvers import LABELS
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.experiments.isometry import compare
+from core.experiments.analyses.isometry import compare
 from core.scenes import SensingScene
 
 from .charts import COLOURS

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.arrays import Floats
-from core.linalg.posterior import Draws, Posterior, View
-from core.moments import Moments
-from core.solvers.base import Estimate
+from core.estimates.moments import Moments
+from core.estimates.posterior import Draws, Posterior, View
+from core.estimates.protocol import Estimate
 
 from .panels import Grid, Look, Panel
 

@@ -5,17 +5,17 @@ from functools import singledispatch
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.estimates.moments import everything
+from core.estimates.posterior import View
 from core.linalg.lowrank import LowRank
-from core.linalg.posterior import View
-from core.moments import everything
 from core.problems.picture import WHITE
+from core.running.scoring import rmse
 from core.scenes.base import Scene
 from core.scenes.matrices import MatrixScene, numbered_from_one
 from core.scenes.pictures import PictureScene
 from core.scenes.ratings import RatingsScene
 from core.scenes.regression import RegressionScene
 from core.scenes.sensing import SensingScene
-from core.scoring import rmse
 
 from .panels import Grid, Look
 from .stage import Stage

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from core.experiments.boundary import coverage_limit, fit_boundary, fit_constant, law
-from core.experiments.plan import AGAINST, MEASURES, Cell, Plan
-from core.experiments.sweep import RECOVERED, UNFINISHED, Sweep
-from core.experiments.trial import Finding
+from core.experiments.sweeps.boundary import coverage_limit, fit_boundary, fit_constant, law
+from core.experiments.sweeps.plan import AGAINST, MEASURES, Cell, Plan
+from core.experiments.sweeps.sweep import RECOVERED, UNFINISHED, Sweep
+from core.experiments.sweeps.trial import Finding
 
 from .charts import COLOURS, DASHES, colour_of
 from .figures import GREY, Trace, line

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.experiments.plan import Cell, Plan
-from core.experiments.sweep import Sweep
+from core.experiments.sweeps.plan import Cell, Plan
+from core.experiments.sweeps.sweep import Sweep
 
 from .crew import crew
 from .figures import show_figure

@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit import runtime
 
 from core.api.result import curves
-from core.run import Run
+from core.running.run import Run
 from core.scenes import Scene
 from core.scenes.form import Form
 from core.scenes.scene_file import SUFFIX, SavedScene

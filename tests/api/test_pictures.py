@@ -3,9 +3,9 @@ import pytest
 from skimage import data
 
 from core import InputError, restore
-from core.api import tiles
 from core.api.pictures import restoring
 from core.data.picture_file import Picture
+from core.pictures import tiles
 from core.solvers.patches import Patches
 
 CAT = data.chelsea()[60:180, 100:260] / 255

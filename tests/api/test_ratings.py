@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from core import InputError, Ratings, fit_ratings
 from core.data.generated import example_ratings
 from core.data.split import split
-from core.scoring import rmse
+from core.running.scoring import rmse
 
 TRAIN, TEST = split(
     example_ratings(np.random.default_rng(0), 250, 150), 0.2, np.random.default_rng(1)

@@ -7,7 +7,7 @@ from core import InputError, regress
 from core.api.regression import Design
 from core.data.generated import PlantedRegression
 from core.solvers import SOLVERS
-from core.solvers.cross_validation import cross_validate
+from core.solvers.regression.cross_validation import cross_validate
 
 X, Y, B = PlantedRegression(rows=120, predictors=12, responses=8, noise=0.3).draw(
     np.random.default_rng(0)

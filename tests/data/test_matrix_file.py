@@ -9,8 +9,8 @@ from numpy.testing import assert_array_equal
 
 from core.data.matrix_file import read_columns, read_matrix
 from core.data.ratings_file import read_ratings
-from core.data.tables import refusals
-from core.data.tables.refusals import AmbiguousInput
+from core.data.tables import limits
+from core.data.tables.limits import AmbiguousInput
 from core.errors import InputError
 
 MATRIX = np.array([[1.5, np.nan, -3], [np.nan, 1250, 6], [7, 0.125, 9]])
@@ -198,7 +198,7 @@ def test_a_packed_array_is_not_taken_for_one_long_line():
 @pytest.mark.parametrize("row", ["1,2,3,4\n", '"p";1,5;;2\r\n', " 1  2  3  4\n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_too_many_cells_are_refused_before_they_are_parsed(monkeypatch, reader, row, encoding):
-    monkeypatch.setattr(refusals, "MAX_VALUES", 4000)
+    monkeypatch.setattr(limits, "MAX_VALUES", 4000)
     monkeypatch.delattr(pyarrow.csv, "read_csv")
     with pytest.raises(InputError, match="cells or more; the limit is 4,000"):
         reader(io.BytesIO((row * 1100).encode(encoding)))
@@ -217,7 +217,7 @@ def test_too_many_cells_are_refused_before_they_are_parsed(monkeypatch, reader, 
     ids=["margins", "empty lines", "empty cells", "aligned", "quoted commas", "quoted line ends"],
 )
 def test_a_table_at_the_limit_is_read_whatever_surrounds_its_cells(monkeypatch, text):
-    monkeypatch.setattr(refusals, "MAX_VALUES", 4000)
+    monkeypatch.setattr(limits, "MAX_VALUES", 4000)
     assert read_columns(file(text)).shape == (1000, 4)
 
 
@@ -229,23 +229,23 @@ def test_each_sheet_is_measured_from_its_first_value_to_its_last(monkeypatch, en
         pd.DataFrame(np.ones((4, 4))).to_excel(
             book, sheet_name="Far", header=False, index=False, startrow=50, startcol=24
         )
-    monkeypatch.setattr(refusals, "MAX_VALUES", 16)
+    monkeypatch.setattr(limits, "MAX_VALUES", 16)
     assert read_matrix(out, part="Far").shape == (4, 4)
     with pytest.raises(AmbiguousInput, match="Set part"):
         read_matrix(out)
-    monkeypatch.setattr(refusals, "MAX_VALUES", 15)
+    monkeypatch.setattr(limits, "MAX_VALUES", 15)
     with pytest.raises(InputError, match="has 16 cells"):
         read_matrix(out)
 
 
 def test_a_large_file_is_not_misjudged_by_its_first_line(monkeypatch):
-    monkeypatch.setattr(refusals, "MAX_VALUES", 2000)
+    monkeypatch.setattr(limits, "MAX_VALUES", 2000)
     assert read_matrix(file("# saved by NumPy\n" + "4,5\n" * 1000)).shape == (1000, 2)
     marked = io.BytesIO(("4,5\n" * 2000).encode("utf-8-sig"))
     assert read_matrix(marked, decimal=",").shape == (2000, 1)
 
 
 def test_ratings_may_take_more_cells_than_a_matrix(monkeypatch):
-    monkeypatch.setattr(refusals, "MAX_VALUES", 4000)
+    monkeypatch.setattr(limits, "MAX_VALUES", 4000)
     text = "user,item,rating\n" + "".join(f"{user},x,3\n" for user in range(4000))
     assert len(read_ratings(file(text))) == 4000

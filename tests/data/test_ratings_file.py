@@ -10,8 +10,8 @@ import scipy.io
 import scipy.sparse
 
 from core.data.ratings_file import read_ratings
-from core.data.tables import refusals
-from core.data.tables.refusals import AmbiguousInput
+from core.data.tables import limits
+from core.data.tables.limits import AmbiguousInput
 from core.errors import InputError
 
 NAMED = [
@@ -321,6 +321,6 @@ def test_titles_come_from_a_file_or_a_mapping():
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"a.csv": data})])
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_VALUES"])
 def test_a_file_past_a_limit_is_refused(monkeypatch, limit, pack):
-    monkeypatch.setattr(refusals, limit, 500)
+    monkeypatch.setattr(limits, limit, 500)
     with pytest.raises(InputError, match=r"limit (is|of) 500"):
         read(pack(b"a,x,1\n" * 600))

@@ -11,13 +11,13 @@ import psutil
 import pytest
 
 from core import InputError, run_scene, sweep
-from core.experiments.boundary import _crossing, coverage_limit, fit_boundary
-from core.experiments.isometry import compare
+from core.experiments.analyses.isometry import compare
 from core.experiments.papers import FIGURES
 from core.experiments.papers.figure import NeedsMovieLens, Setup
-from core.experiments.plan import Plan
-from core.experiments.running import run_sweep
-from core.experiments.trial import Trial
+from core.experiments.sweeps.boundary import _crossing, coverage_limit, fit_boundary
+from core.experiments.sweeps.plan import Plan
+from core.experiments.sweeps.running import run_sweep
+from core.experiments.sweeps.trial import Trial
 from core.problems.sampling import Uniform
 from core.scenes import SensingScene
 
@@ -178,7 +178,7 @@ def test_the_residual_falls_geometrically_as_the_theorem_says():
 def test_workers_end_when_their_parent_is_killed():
     code = """
 import os, sys
-from core.experiments.workers import local_workers
+from core.experiments.sweeps.workers import local_workers
 print(local_workers(1).executor.submit(os.getpid).result(), flush=True)
 sys.stdin.read()
 """

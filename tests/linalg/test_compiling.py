@@ -13,7 +13,7 @@ from tests.examples import planted, with_blanks
 CODE = """
 import sys, numpy as np
 from core import complete
-from core.linalg.lanes import LANES
+from core.linalg.kernels.lanes import LANES
 assert LANES == 4
 np.save(sys.argv[1], complete(np.load(sys.argv[1]), 11, "vb", max_iter=5).to_array())
 """

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from core.linalg.lanes import SINGLE_LANES, blank_singles
-from core.linalg.small_eigen import WORK_ROWS, eigenpairs_above_one
-from core.linalg.small_product import multiply
+from core.linalg.kernels.lanes import SINGLE_LANES, blank_singles
+from core.linalg.kernels.small_eigen import WORK_ROWS, eigenpairs_above_one
+from core.linalg.kernels.small_product import multiply
 
 
 @pytest.mark.parametrize("size", [1, 2, 7, 36, 64])

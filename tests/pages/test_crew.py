@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from core.experiments.plan import Cell, Plan
-from core.experiments.sweep import Sweep
-from core.experiments.workers import dismiss_local_workers
+from core.experiments.sweeps.plan import Cell, Plan
+from core.experiments.sweeps.sweep import Sweep
+from core.experiments.sweeps.workers import dismiss_local_workers
 from pages.shared.crew import crew
 
 

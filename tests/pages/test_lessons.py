@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from core import run_scene
-from core.experiments.boundary import coverage_limit, fit_boundary
-from core.experiments.running import run_sweep
+from core.experiments.sweeps.boundary import coverage_limit, fit_boundary
+from core.experiments.sweeps.running import run_sweep
 from pages.shared.lessons import FOLDER_VARIABLE, read_lessons
 
 LESSONS, FAULTS = read_lessons()

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from core import InputError
-from core.experiments.plan import Cell, Plan
-from core.experiments.sweep import Sweep
+from core.experiments.sweeps.plan import Cell, Plan
+from core.experiments.sweeps.sweep import Sweep
 from core.scenes import SCENES
 from core.scenes.repair import Repair
 from pages.shared.paper_view import PaperChoice

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 from scipy import integrate, stats
 
 from core import InputError, complete, regress
+from core.estimates.moments import Moments, effective_size, everything
 from core.linalg.lowrank import LowRank
 from core.linalg.packed import unpack
-from core.moments import Moments, effective_size, everything
 from core.problems.entries import AllEntries
 from core.problems.problem import Problem
 from core.problems.regression import Weighted

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from core.api.training import Preparation, Training
 from core.data.ratings import Ratings
 from core.linalg.lowrank import LowRank
 from core.problems.picture import PictureProblem
 from core.problems.regression import RegressionProblem
 from core.problems.sampling import Everything, PowerLaw, Uniform
 from core.problems.sensing import FastSensing
-from core.run import Limits, Run
+from core.ratings.training import Preparation, Training
+from core.running.run import Limits, Run
 from core.solvers import SOLVERS
 from tests.examples import planted, relative_error, sampled, sensed
 
@@ -95,13 +95,13 @@ def test_yielded_steps_never_change_and_the_problem_is_left_alone(kind):
     problem = problem_for(kind)[0]
     measurements = problem.measurements.copy()
     solver = kind(rank=2)
-    solver = replace(solver, burn_in=1) if hasattr(solver, "burn_in") else solver
+    solver = replace(solver, burn_in=1) if solver.samples else solver
     steps = solver.steps(problem, np.random.default_rng(0))
     seen = [
         (step, step.estimate.to_array().copy(), copy.deepcopy(step.details))
         for step in islice(steps, 8)
     ]
-    assert len(seen) == 8 or seen[-1][0].progress == 0
+    assert len(seen) == 8 or seen[-1][0].finished
     for step, array, details in seen:
         step.estimate.to_array()[:] = 0  # a caller may overwrite what it is given
         assert_array_equal(step.estimate.to_array(), array)

@@ -7,14 +7,15 @@ from scipy.ndimage import gaussian_filter
 from skimage import data
 
 from core import InputError
+from core.experiments.analyses.patch_group import patch_group
 from core.linalg.threads import solving
+from core.pictures.camera_noise import camera_sigma
+from core.pictures.clipping import ClippedNoise, variance_left
+from core.pictures.diagnosis import diagnose
 from core.problems.picture import PictureProblem
 from core.problems.problem import Problem
-from core.run import Run, Status
-from core.solvers.patches import Patches, patch_group
-from core.solvers.patches.camera_noise import camera_sigma
-from core.solvers.patches.clipping import ClippedNoise, variance_left
-from core.solvers.patches.diagnosis import diagnose
+from core.running.run import Run, Status
+from core.solvers.patches import Patches
 from core.solvers.patches.matching import similar_patches
 from core.solvers.patches.shrinkage import kept_share, noise_edge, shrink_groups
 from core.solvers.robust import Robust
@@ -79,7 +80,7 @@ def test_steps_improve_report_their_residual_and_end():
     steps = list(Run(problem, Patches()))
     errors = [error(step.estimate.to_array(), FACE) for step in steps]
     assert errors[-1] < 8 < errors[0] < 14
-    assert steps[-1].progress == 0 < steps[-2].progress
+    assert steps[-1].finished and not steps[-2].finished
     estimate = steps[-1].estimate
     dense = estimate.to_array()
     assert steps[-1].residual == pytest.approx(np.linalg.norm(problem.measurements - dense.ravel()))

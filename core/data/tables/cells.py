@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Flags, Floats
-from .refusals import AmbiguousInput, quoted
+from .limits import AmbiguousInput, quoted
 
 Column = Any  # a PyArrow chunked array: text, or numbers where the file stores them as such
 

@@ -15,10 +15,10 @@ from charset_normalizer import from_bytes
 
 from ...arrays import Indices
 from ...errors import InputError
-from . import refusals
+from . import limits
 from .cells import MISSING, NUMBER, Column, ask_decimal
+from .limits import MAX_LINE_BYTES, check_count, check_shape, quoted, wrong_length
 from .margins import MAX_CLOSING_ROWS, MAX_TITLE_ROWS
-from .refusals import MAX_LINE_BYTES, check_count, check_shape, quoted, wrong_length
 from .table import Table
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among more, a short file's accents are guessed wrongly
@@ -32,7 +32,7 @@ LEADING_COMMENTS = re.compile(rb"(?:(?:[#%] .*|#|```\w*)?\n)*")
 
 def check_cell_count(data: bytes, decimal: str | None) -> None:
     """Before decoding and parsing, which take gigabytes. It counts low: margins are not cells."""
-    if len(data) <= refusals.MAX_VALUES or b"\n" not in data:
+    if len(data) <= limits.MAX_VALUES or b"\n" not in data:
         return
     head = _head(data[:MAX_LINE_BYTES].replace(b"\0", b"").replace(b"\r", b""))  # even if UTF-16
     head = head[len(head) // 2 :]  # clear of a byte-order mark, comments and titles
@@ -40,7 +40,7 @@ def check_cell_count(data: bytes, decimal: str | None) -> None:
     if separator == " ":
         head = [" ".join(line.split()) for line in head]
     width = mode(_width(line.rstrip(f"{separator} \n"), separator) for line in head)
-    if width * data.count(b"\n") <= refusals.MAX_VALUES:
+    if width * data.count(b"\n") <= limits.MAX_VALUES:
         return
     mark, blanks = separator.encode(), f'{separator} \t\r\n\0"'.encode()
     rows = sum(

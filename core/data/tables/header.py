@@ -6,9 +6,9 @@ import numpy as np
 
 from ...errors import InputError
 from .cells import Cells
+from .limits import AmbiguousInput, wrong_length
 from .margins import is_filled, take_rows, trim_margins
 from .names import role_of
-from .refusals import AmbiguousInput, wrong_length
 from .table import SAMPLE_ROWS, Table
 
 

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from . import stored
+from .archives import Source, check_lines, is_workbook, unpack
 from .delimited import check_cell_count, split_text, to_utf8
 from .header import find_table
-from .packed import Source, check_lines, is_workbook, unpack
-from .refusals import damaged, quoted
+from .limits import damaged, quoted
 from .table import Table
 
 NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x89HDF", b"BZh9", b"\xfd7zXZ")

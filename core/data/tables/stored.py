@@ -10,25 +10,25 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError
-from ..ids import as_text
-from . import decoders, refusals
-from .apart import decode_apart
+from ..ids import id_text
+from . import decoders, limits
 from .cells import Column
+from .isolated_decode import decode_apart
+from .limits import check_bytes, check_count, check_shape, choose_part
 from .names import role_of
-from .refusals import check_bytes, check_count, check_shape, choose_part
 from .table import Table
 
 
 def read_workbook(data: bytes, part: str | None, decimal: str | None) -> Table:
     """A sheet as text cells, since it can have a title and a header just as a text file can."""
-    names, size, rows = decode_apart(decoders.workbook, data, part, refusals.MAX_VALUES)
+    names, size, rows = decode_apart(decoders.workbook, data, part, limits.MAX_VALUES)
     check_count(math.prod(size[:2]), "cells from a sheet's first value to its last")
     choose_part(names, part, "sheet")
     height, width, rows_above = size
     check_shape(height, width)
 
     def written(cell: object) -> str:
-        text = as_text(cell)
+        text = id_text(cell)
         return text.replace(".", decimal) if decimal and isinstance(cell, float) else text
 
     columns = [
@@ -39,8 +39,8 @@ def read_workbook(data: bytes, part: str | None, decimal: str | None) -> Table:
 
 
 def read_parquet(data: bytes) -> Table:
-    limits = refusals.MAX_VALUES, refusals.MAX_BYTES
-    _, (rows, columns, size), table = decode_apart(decoders.parquet, data, *limits)
+    bounds = limits.MAX_VALUES, limits.MAX_BYTES
+    _, (rows, columns, size), table = decode_apart(decoders.parquet, data, *bounds)
     check_count(rows, "rows")
     check_shape(rows, columns)
     check_bytes(size)
@@ -51,7 +51,7 @@ def read_parquet(data: bytes) -> Table:
 def read_matlab(data: bytes, part: str | None) -> Table:
     if data.startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's version 7.3 files cannot be read. Save it again with -v7.")
-    names, size, matrix = decode_apart(decoders.matlab, data, part, refusals.MAX_VALUES)
+    names, size, matrix = decode_apart(decoders.matlab, data, part, limits.MAX_VALUES)
     choose_part(names, part, "variable")
     check_count(size[0], "cells")
     return from_matrix(matrix)
@@ -60,7 +60,7 @@ def read_matlab(data: bytes, part: str | None) -> Table:
 def read_matrix_market(data: bytes) -> Table:
     if re.search(rb"\n[^%\n,]*,", data):  # SciPy would read 4,5 as 4
         raise InputError("Numbers in a Matrix Market file need decimal points, not commas.")
-    _, (entries,), matrix = decode_apart(decoders.matrix_market, data, refusals.MAX_VALUES)
+    _, (entries,), matrix = decode_apart(decoders.matrix_market, data, limits.MAX_VALUES)
     check_count(entries, "entries")
     return from_matrix(matrix)
 
@@ -93,7 +93,7 @@ def from_matrix(matrix: Any) -> Table:
 
 
 def from_frame(frame: pd.DataFrame, with_index: bool) -> Table:
-    header = [as_text(name) for name in frame.columns]
+    header = [id_text(name) for name in frame.columns]
     columns = [_column(series) for _, series in frame.items()]
     if frame.empty:
         raise InputError("The table has no rows, or no columns.")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ...arrays import Floats, Indices, Shape
 from ...errors import InputError
 from .cells import Cells, Column, ask_decimal, may_be_thousands, parse_cells
-from .refusals import listed, quoted
+from .limits import listed, quoted
 
 SAMPLE_ROWS = 1000  # what a column holds is judged from this many rows
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...api.ratings import RatingsResult
 from ...api.regression import RegressionResult
+from ...running.scoring import rmse
 from ...scenes import RatingsScene, RegressionScene
-from ...scoring import rmse
-from ..ratings import error_by_rating
-from .figure import Figure, NeedsMovieLens, Point, Points, Setup, race
+from ..analyses.ratings import error_by_rating
+from .figure import Figure, NeedsMovieLens, Point, Points, Setup, compare_solvers
 from .findings import errors_against_rate, ranking
 
 PRIORS = "fixed", "discrete", "inverse-gamma", "gamma"
@@ -25,7 +25,7 @@ def _mondrian(setup: Setup) -> Points:
     for level in setup.pick([25.0, 50.0], [10.0, 25.0, 50.0, 75.0, 100.0]):
         settings = MONDRIAN | {"noise.level": level, "rank": 20, "max_iter": setup.pick(100, 500)}
         yield Point("The noisy picture", level, level, reference=True)
-        ends = yield from race("images", ["gibbs", "pca", "shrinkage"], settings)
+        ends = yield from compare_solvers("images", ["gibbs", "pca", "shrinkage"], settings)
         yield from (end.point(level, end.score("truth_rmse")) for end in ends)
 
 
@@ -43,7 +43,9 @@ def _priors(by_size: bool, setup: Setup) -> Points:
             "max_iter": setup.pick(300, 1000),
         }
         for prior in PRIORS:
-            (end,) = yield from race("matrices", ["gibbs"], {**settings, "gibbs.prior": prior})
+            (end,) = yield from compare_solvers(
+                "matrices", ["gibbs"], {**settings, "gibbs.prior": prior}
+            )
             yield Point(f"{prior} prior", x, signal * end.score("truth_rmse"))
 
 
@@ -52,7 +54,9 @@ def _by_rating(setup: Setup) -> Points:
         raise NeedsMovieLens("ml-100k.zip")
     file = min(setup.movielens.values(), key=lambda file: len(file.data))
     settings = PLAIN | {"max_iter": setup.pick(200, 1000)}
-    for end in (yield from race("ratings", ["gibbs", "vb"], settings, {"movielens": file})):
+    for end in (
+        yield from compare_solvers("ratings", ["gibbs", "vb"], settings, {"movielens": file})
+    ):
         assert isinstance(end.scene, RatingsScene)
         table = RatingsResult(end.run, end.scene.training).table(end.scene.parts[1])
         overall = {"all": rmse((table["prediction"] - table["rating"]).to_numpy())}
@@ -64,7 +68,7 @@ def _larger(setup: Setup) -> Points:
         raise NeedsMovieLens("ml-1m.zip or ml-10m.zip")
     for name, file in sorted(setup.movielens.items(), key=lambda pair: len(pair[1].data)):
         settings = PLAIN | {"max_iter": setup.pick(30, 200)}
-        (end,) = yield from race("ratings", ["vb"], settings, {"movielens": file})
+        (end,) = yield from compare_solvers("ratings", ["vb"], settings, {"movielens": file})
         yield end.point(name, end.score("held_out_rmse"))
 
 
@@ -73,7 +77,7 @@ def _completion_rate(setup: Setup) -> Points:
     for density in (0.1, 0.2, 0.4, 0.8):
         settings = {"matrix.rows": size, "matrix.rank": rank, "rank": 10, "noise": "gaussian"}
         settings |= {"noise.level": noise, "sampling.density": density, "gibbs.prior": "discrete"}
-        (end,) = yield from race("matrices", ["gibbs"], settings)
+        (end,) = yield from compare_solvers("matrices", ["gibbs"], settings)
         samples = end.scene.problem.operator.size
         yield end.point(samples, end.score("truth_rmse") ** 2)
         yield Point(
@@ -90,7 +94,7 @@ def _regression_rate(setup: Setup) -> Points:
         example = {"rows": rows, "predictors": predictors, "responses": responses, "rank": rank}
         settings = {f"example.{key}": value for key, value in (example | {"noise": noise}).items()}
         settings |= {"held_out": 0, "intercept": False, "find_rank": True}
-        for end in (yield from race("regression", ["gibbs", "least-squares"], settings)):
+        for end in (yield from compare_solvers("regression", ["gibbs", "least-squares"], settings)):
             assert isinstance(end.scene, RegressionScene)
             x, _, truth = end.scene.data
             assert truth is not None

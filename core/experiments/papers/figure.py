@@ -5,14 +5,14 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from ...api.warm_up import rehearse
 from ...capacity import ALONE
 from ...data.movielens import HOME
 from ...errors import InputError
-from ...rehearsal import rehearse
-from ...run import Record, Run, Status
+from ...running.run import Record, Run, Status
 from ...scenes import SCENES, Scene
 from ...scenes.upload import Upload
-from ..workers import Workers
+from ..sweeps.workers import Workers
 
 # The sizes are ours, not a user's, so a class's lower limits do not apply to them.
 _ROOM = replace(ALONE, draws_megabytes=100)
@@ -77,13 +77,13 @@ class Ended:
 
     def point(self, x: float | str, y: float) -> Point:
         settled = self.reached or self.run.status is Status.CONVERGED
-        sampler = hasattr(self.run.solver, "burn_in")  # a chain always runs to its limit
+        sampler = self.run.solver.samples  # a chain always runs to its limit
         return Point(
             self.label, x, y, self.run.solver.name, "" if settled or sampler else self.run.status
         )
 
 
-def race(
+def compare_solvers(
     page: str,
     solvers: list[str],
     settings: Mapping[str, Any],

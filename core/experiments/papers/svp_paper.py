@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from ...problems.problem import degrees_of_freedom
-from ..boundary import fit_boundary, fit_constant, law
-from ..plan import Plan
-from ..sweep import Sweep
-from .figure import Ended, Figure, NeedsMovieLens, Point, Points, Setup, column, race
+from ..sweeps.boundary import fit_boundary, fit_constant, law
+from ..sweeps.plan import Plan
+from ..sweeps.sweep import Sweep
+from .figure import Ended, Figure, NeedsMovieLens, Point, Points, Setup, column, compare_solvers
 from .findings import decay, extent, fitted_laws, ranking, times_against_svp
 
 TARGET = 1e-3
@@ -35,7 +35,7 @@ def _sensing_time(setup: Setup) -> Points:
     for n in setup.pick([20, 30, 40, 50], [40, 60, 80, 110]):
         ratio = 6 * 5 * n / degrees_of_freedom((n, n), 5)
         settings = {"target": "planted", "matrix.rows": n, "ratio": ratio, "max_iter": 3000}
-        ends = yield from race("sensing", ["svp", "svt"], settings, until=TARGET)
+        ends = yield from compare_solvers("sensing", ["svp", "svt"], settings, until=TARGET)
         yield from (end.point(n, _seconds(end)) for end in ends)
 
 
@@ -45,7 +45,7 @@ def _logo(setup: Setup) -> Points:
             "ratio": count / degrees_of_freedom((38, 73), 4),
             "max_iter": setup.pick(200, 1000),
         }
-        ends = yield from race("sensing", ["svp", "svt"], settings, until=TARGET)
+        ends = yield from compare_solvers("sensing", ["svp", "svt"], settings, until=TARGET)
         yield from (end.point(count, end.score("relative_error")) for end in ends)
 
 
@@ -74,7 +74,9 @@ def _incoherence(setup: Setup) -> Points:
                 "matrix.rank": setup.pick(2, 10),
                 "sampling.density": density,
             }
-            for end in (yield from race("matrices", ["svp"], settings, until=TARGET, scored=True)):
+            for end in (
+                yield from compare_solvers("matrices", ["svp"], settings, until=TARGET, scored=True)
+            ):
                 records = end.run.records.after(0)
                 largest = max(column(records, "incoherence_u") + column(records, "incoherence_v"))
                 point = end.point(n, largest)
@@ -90,7 +92,7 @@ def _by_size(
 ) -> Points:
     for n in setup.pick(*sizes):
         settings = {"matrix.rows": n, "matrix.rank": 2, "sampling.density": 0.1, "max_iter": 500}
-        ends = yield from race("matrices", solvers, settings | more, until=TARGET)
+        ends = yield from compare_solvers("matrices", solvers, settings | more, until=TARGET)
         yield from (end.point(n, measure(end)) for end in ends)
 
 
@@ -101,7 +103,9 @@ def _by_rank(measure: Measure, setup: Setup) -> Points:
             "matrix.rank": rank,
             "sampling.density": 0.1,
         }
-        ends = yield from race("matrices", COMPLETERS, settings | {"max_iter": 500}, until=TARGET)
+        ends = yield from compare_solvers(
+            "matrices", COMPLETERS, settings | {"max_iter": 500}, until=TARGET
+        )
         yield from (end.point(rank, measure(end)) for end in ends)
 
 
@@ -118,7 +122,7 @@ def _movielens(setup: Setup) -> Points:
             "max_iter": setup.pick(100, 300),
         }
         solvers = ["svp-newtond", "svp-newton", "svp", "als", "svt"]
-        ends = yield from race("ratings", solvers, settings, {"movielens": file})
+        ends = yield from compare_solvers("ratings", solvers, settings, {"movielens": file})
         yield from (end.point(rank, end.score("held_out_rmse")) for end in ends)
 
 
@@ -126,7 +130,7 @@ def _convergence(noise: float, setup: Setup) -> Points:
     for ratio in (3.0, 6.0, 12.0):
         settings = {"target": "planted", "matrix.rows": setup.pick(30, 60), "matrix.rank": 3}
         settings |= {"ratio": ratio, "noise": "gaussian", "noise.level": noise, "max_iter": 40}
-        for end in (yield from race("sensing", ["svp"], settings | {"tol": 0})):
+        for end in (yield from compare_solvers("sensing", ["svp"], settings | {"tol": 0})):
             label, scale = (
                 end.label.replace("SVP", f"d = {ratio:g} × dof"),
                 end.scene.problem.mean_square,

@@ -7,11 +7,19 @@ from dataclasses import dataclass
 from numpy.random import Generator
 
 from ...arrays import Floats
+from ...estimates.posterior import Draws
 from ...linalg.lowrank import LowRank
-from ...linalg.posterior import Draws
 from ...problems.operator import Uncertainty
 from ...problems.problem import Problem
 from ..base import SMALLEST_NOISE, Step
+from ..colours import Colour
+from ..diagnostics import (
+    COLUMN_VARIANCES,
+    COVERAGE,
+    EFFECTIVE_DRAWS,
+    NOISE_LEVEL,
+    STRUCTURE,
+)
 from .chain import BurnIn, Chain, Megabytes
 from .model import BayesianSolver, column_squares
 from .priors import Prior
@@ -31,6 +39,9 @@ class Gibbs(BayesianSolver):
 
     name = "gibbs"
     label = "Gibbs sampler"
+    colour = Colour.PINK
+    diagnostics = (COLUMN_VARIANCES, COVERAGE, EFFECTIVE_DRAWS, NOISE_LEVEL, *STRUCTURE)
+    samples = True
     usual_iterations = 300
     formula = (
         r"M_i \sim \mathcal N\Big(Q_i^{-1}\, 2\lambda \sum_j Y_{ij} N_j,\ Q_i^{-1}\Big),\quad "
@@ -53,7 +64,7 @@ class Gibbs(BayesianSolver):
             active = start.active(precisions, column_squares(draw))
             posterior = Draws(draw, active, start.everywhere(noise), chain.add(draw))
             note = f"{posterior.rank} of its {draw.rank} columns are switched on."
-            yield Step(posterior, error, math.inf, start.details(precisions, noise), note)
+            yield Step(posterior, error, start.details(precisions, noise), note)
 
 
 def sweep(

@@ -11,7 +11,7 @@ from ...arrays import Floats
 from ...linalg.lowrank import LowRank
 from ...options import Option
 from ...problems.problem import Problem
-from ..adaptive_als import AdaptiveALS
+from ..adaptive.solver import AdaptiveALS
 from ..base import SMALLEST_NOISE, Sigma, Solver, spectral_estimate
 from .priors import Fixed, Gamma, InverseGamma, Prior, SpikeAndSlab
 
@@ -113,7 +113,7 @@ class BayesianSolver(Solver):
 def _pilot(problem: Problem, columns: int, rng: Generator) -> tuple[LowRank, float]:
     steps = AdaptiveALS(max_rank=columns).steps(problem, rng)
     for _, step in zip(range(PILOT_SWEEPS), steps, strict=False):
-        if step.progress is None or step.progress < 1e-6:
+        if not step.searching:
             break
     assert isinstance(step.estimate, LowRank) and isinstance(step.details["sigma"], float)
     return step.estimate, step.details["sigma"] ** 2

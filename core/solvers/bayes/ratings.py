@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ...arrays import Floats
+from ...estimates.posterior import Draws, Gaussians
 from ...linalg.lowrank import LowRank
-from ...linalg.posterior import Draws, Gaussians
 from ...linalg.ridge import fit_rows
 from ...linalg.sparse import Sparse
 from ...problems.baseline import Baseline
@@ -17,6 +17,12 @@ from ...problems.entries import Entries
 from ...problems.problem import Problem
 from ...problems.ratings import RatingsProblem
 from ..base import Solver, Step
+from ..colours import Colour
+from ..diagnostics import (
+    COVERAGE,
+    EFFECTIVE_DRAWS,
+    STRUCTURE,
+)
 from .chain import BurnIn, Chain, Megabytes
 from .who_rated import TasteModel, who_rated_features
 
@@ -42,6 +48,9 @@ class RatingsGibbs(Solver):
 
     name = "gibbs-ratings"
     label = "Gibbs, with who rated what"
+    colour = Colour.GREEN
+    diagnostics = (*STRUCTURE, COVERAGE, EFFECTIVE_DRAWS)
+    samples = True
     handles = ("ratings",)
     usual_iterations = 200
     formula = (
@@ -53,8 +62,7 @@ class RatingsGibbs(Solver):
     burn_in: BurnIn = 10
     megabytes: Megabytes = 600
 
-    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        assert isinstance(problem, RatingsProblem)
+    def steps(self, problem: RatingsProblem, rng: Generator) -> Iterator[Step]:
         support = problem.operator.size / sum(problem.shape)
         usual = max((rank for least, rank in COLUMNS.items() if support >= least), default=0)
         if not (rank := self.rank or min(usual, *problem.shape)):
@@ -79,7 +87,7 @@ class RatingsGibbs(Solver):
             draw = LowRank(unit * left, right)
             noise = LowRank(unit**2 * users.mean_noise[:, None], items.mean_noise[:, None])
             posterior = Draws(draw, rank, noise, chain.add(draw))
-            yield Step(posterior, unit * math.sqrt(squares.sum()), math.inf)
+            yield Step(posterior, unit * math.sqrt(squares.sum()))
 
 
 def _biases_alone(problem: RatingsProblem) -> Step:
@@ -94,7 +102,7 @@ def _biases_alone(problem: RatingsProblem) -> Step:
     noise = LowRank(np.full((m, 1), biases.noise), np.ones((n, 1)))
     note = "There are too few ratings for each user and item to learn tastes: it fits biases alone."
     error = problem.misfit(mean)
-    return Step(Gaussians(mean, 0, noise, *spreads), error, 0.0, note=note)
+    return Step(Gaussians(mean, 0, noise, *spreads), error, note=note, finished=True)
 
 
 class _Side:

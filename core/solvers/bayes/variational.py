@@ -7,12 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from ...estimates.posterior import Gaussians
 from ...linalg.lowrank import LowRank
-from ...linalg.posterior import Gaussians
 from ...problems.operator import Uncertainty
 from ...problems.problem import Problem
 from ..base import SMALLEST_NOISE, Step
+from ..colours import Colour
+from ..diagnostics import (
+    COLUMN_VARIANCES,
+    COVERAGE,
+    NOISE_LEVEL,
+    STRUCTURE,
+    Diagnostic,
+)
 from .model import BayesianSolver, column_squares
+
+ELBO = Diagnostic("ELBO", "Lower bound, nats", {"elbo": "ELBO"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +38,8 @@ class VariationalBayes(BayesianSolver):
 
     name = "vb"
     label = "Variational Bayes"
+    colour = Colour.ORANGE
+    diagnostics = (COLUMN_VARIANCES, COVERAGE, ELBO, NOISE_LEVEL, *STRUCTURE)
     usual_iterations = 300
     formula = (
         r"V_i^{-1} = \text{diag}\,\mathbb E[1/\gamma] + 2\lambda \sum_j (n_j n_j^\top + W_j),\quad "
@@ -71,5 +83,5 @@ class VariationalBayes(BayesianSolver):
             details = start.details(precisions, noise) | {"elbo": bound}
             note = f"{posterior.rank} of its {columns} columns are switched on."
             # Per measurement, the rise in the bound does not depend on the data's units.
-            yield Step(posterior, error, (bound - before) / count / 10, details, note)
+            yield Step(posterior, error, details, note, change=(bound - before) / count / 10)
             before = bound

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import Flags
-from ...linalg.lanes import Singles
-from .clipping import ClippedNoise
-from .passes import Pass, from_opponent
+from ...arrays import Flags, Singles
+from ...pictures.clipping import ClippedNoise
+from ...pictures.colours import from_opponent
+from .passes import Pass
 
 # Large patches first, which can be matched through heavy noise; then small ones, for the detail.
 PASSES = (

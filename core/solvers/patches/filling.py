@@ -6,10 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.ndimage import binary_erosion
 
-from ...arrays import Flags
-from ...linalg.lanes import Singles
+from ...arrays import Flags, Singles
+from ...pictures.smooth_fill import doubled, halved, smooth_fill
 from .passes import Pass
-from .smooth_fill import doubled, halved, smooth_fill
 
 PASSES = (Pass(10, 8, group=48), Pass(8, 7, group=48), Pass(6, 5, group=48))  # in rotation
 TURNS = 21

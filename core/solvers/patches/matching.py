@@ -5,18 +5,9 @@ A patch is named by its top left pixel, as row * width + column.
 
 import numpy as np
 
-from ...arrays import Indices, Shape
-from ...linalg.compiled import kernel
-from ...linalg.lanes import (
-    SINGLE_LANES,
-    Singles,
-    blank_singles,
-    if_less,
-    load,
-    repeat,
-    store,
-    total,
-)
+from ...arrays import Indices, Shape, Singles
+from ...linalg.kernels.compiled import kernel
+from ...linalg.kernels.lanes import SINGLE_LANES, blank_singles, if_less, load, repeat, store, total
 from ...linalg.threads import spread
 
 WINDOW = 32  # candidates along each side of the search window

@@ -6,24 +6,13 @@ from functools import reduce
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from ...arrays import Flags, Shape
-from ...linalg.lanes import Singles
+from ...arrays import Flags, Shape, Singles
 from .matching import key_patches, similar_patches
 from .shrinkage import shrink_groups
 
-# Brightness and two colour differences. They are orthonormal, so white noise stays white.
-OPPONENT = (np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])).astype("f4")
 GROUP = 64  # patches
 HARDER_ON_COLOUR = 1.2  # colour differences hold less detail than brightness does
 LOWEST_LEVEL = 0.01
-
-
-def to_opponent(picture: Singles) -> Singles:
-    return picture @ OPPONENT.T if picture.shape[2] == 3 else picture
-
-
-def from_opponent(picture: Singles) -> Singles:
-    return picture @ OPPONENT if picture.shape[2] == 3 else picture
 
 
 @dataclass(frozen=True)

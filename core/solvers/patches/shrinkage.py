@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from ...arrays import Floats, Indices, Shape
-from ...linalg.compiled import kernel
-from ...linalg.lanes import SINGLE_LANES, Singles, blank_singles, if_less, load, repeat, store
-from ...linalg.small_eigen import WORK_ROWS, eigenpairs_above_one
-from ...linalg.small_product import multiply
+from ...arrays import Floats, Indices, Shape, Singles
+from ...linalg.kernels.compiled import kernel
+from ...linalg.kernels.lanes import SINGLE_LANES, blank_singles, if_less, load, repeat, store
+from ...linalg.kernels.small_eigen import WORK_ROWS, eigenpairs_above_one
+from ...linalg.kernels.small_product import multiply
 from ...linalg.threads import spread
 
 BATCH = 512  # groups that add into one buffer; fixed, so that sums never depend on the threads

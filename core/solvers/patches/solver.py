@@ -7,24 +7,32 @@ from typing import Annotated
 import numpy as np
 from numpy.random import Generator
 
-from ...arrays import Flags
-from ...linalg.full import FullMatrix
-from ...linalg.lanes import Singles
+from ...arrays import Flags, Singles
+from ...estimates.full import FullMatrix
 from ...options import Option
-from ...problems.picture import PictureProblem, as_matrix
-from ...problems.problem import Problem
+from ...pictures.clipping import ClippedNoise
+from ...pictures.colours import from_opponent, to_opponent
+from ...pictures.diagnosis import Diagnosis, diagnose
+from ...pictures.smooth_fill import smooth_fill
+from ...pictures.specks import find_specks
+from ...problems.picture import PictureProblem, unfolded
 from ..base import Sigma, Solver, Step
+from ..colours import Colour
+from ..diagnostics import (
+    INCOHERENCE,
+    ITERATE_RANK,
+    LEVERAGE,
+    SPECTRUM,
+    Diagnostic,
+)
 from . import denoising, filling
-from .clipping import ClippedNoise
-from .diagnosis import Diagnosis, diagnose
-from .passes import GROUP, from_opponent, to_opponent
-from .smooth_fill import smooth_fill
-from .specks import find_specks
+from .passes import GROUP
 from .whole_picture import fill_if_low_rank
 
 MOSTLY_KNOWN = 0.75
 # Matching passes over patches with outliers, which already undoes some of clipping's bias.
 BIAS_LEFT = 0.8
+GROUP_RANK = Diagnostic("Rank of a group", "Mean", {"group_rank": "Rank"}, from_zero=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +53,8 @@ class Patches(Solver):
 
     name = "patches"
     label = "Patch groups"
+    colour = Colour.BLUE
+    diagnostics = SPECTRUM, GROUP_RANK, INCOHERENCE, ITERATE_RANK, LEVERAGE
     handles = ("pictures",)
     usual_iterations = 50
     formula = (
@@ -61,8 +71,7 @@ class Patches(Solver):
         bool | None, Option("Remove specks", "Whether to find and repair dust and salt and pepper.")
     ] = None
 
-    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        assert isinstance(problem, PictureProblem)
+    def steps(self, problem: PictureProblem, rng: Generator) -> Iterator[Step]:
         picture, known = problem.pixels()
         found = diagnose(picture, known, self.sigma, self.clipped, self.specks)
         specks = find_specks(picture, known, found.sigma) if found.specks else np.zeros_like(known)
@@ -70,15 +79,18 @@ class Patches(Solver):
         note = self._note(found, int(specks.sum()))
         if not found.sigma and not known.all():
             picture, known = fill_if_low_rank(picture, known, rng)
-        for estimate, rank, to_come in self._passes(picture, known, found):
-            matrix = FullMatrix(as_matrix(estimate))
+        for estimate, rank, done in self._passes(picture, known, found):
+            matrix = FullMatrix(unfolded(estimate))
             details = {"sigma": found.sigma, "group_rank": rank}
-            yield Step(matrix, problem.distance(matrix.entries), to_come, details, note)
+            error, last = problem.distance(matrix.entries), done == 1
+            yield Step(
+                matrix, error, details, note, finished=last, searching=not last, share_done=done
+            )
 
     def _passes(
         self, picture: Singles, known: Flags, found: Diagnosis
     ) -> Iterator[tuple[Singles, float, float]]:
-        """After each pass: the picture, its groups' mean rank, and the share of passes to come."""
+        """After each pass: the picture, its groups' mean rank, and the share of passes done."""
         sigma, rank = found.sigma, self.rank or GROUP
         # Among few holes it is better and quicker to denoise first, and then fill only the holes.
         denoise_first = sigma > 0 and known.mean() >= MOSTLY_KNOWN
@@ -96,7 +108,7 @@ class Patches(Solver):
                 )  # fmt: skip
 
         if not total:
-            yield picture, 0.0, 0.0
+            yield picture, 0.0, 1.0
         for done, (tones, mean_rank) in enumerate(passes(to_opponent(picture)), 1):
             estimate = from_opponent(tones)
             if not sigma:
@@ -104,7 +116,7 @@ class Patches(Solver):
             elif found.clipped:
                 bias = estimate - ClippedNoise(sigma).true_tones(estimate)
                 estimate = (estimate - BIAS_LEFT * bias).astype(np.float32)
-            yield estimate, mean_rank, 1 - done / total
+            yield estimate, mean_rank, done / total
 
     def _note(self, found: Diagnosis, specks: int) -> str:
         sentences = []

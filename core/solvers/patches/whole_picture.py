@@ -5,10 +5,9 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from ...arrays import Flags
-from ...linalg.lanes import Singles
+from ...arrays import Flags, Singles
 from ...problems.picture import PictureProblem
-from ..adaptive_als import AdaptiveALS
+from ..adaptive.solver import AdaptiveALS
 
 LARGEST_RANK, MOST_STEPS = 20, 60
 EXACT = 0.5  # grey levels: no more than rounding

@@ -1,0 +1,30 @@
+"""Running a solver once on a toy problem, so that compiling its kernels is not timed as solving."""
+
+from functools import cache
+
+import numpy as np
+
+from ..data.ratings import Ratings
+from ..problems.picture import PictureProblem
+from ..ratings.training import Preparation, Training
+from ..running.run import Limits, Run
+from ..solvers.base import Solver
+
+
+def rehearse(kind: type[Solver]) -> None:
+    _rehearse(kind)  # type: ignore[arg-type]
+
+
+@cache
+def _rehearse(kind: type[Solver]) -> None:
+    rng = np.random.default_rng(0)
+    rows, cols = np.nonzero(rng.random((24, 24)) < 0.7)
+    values = rng.uniform(0, 255, len(rows))
+    solver = kind(rank=2)
+    for problem in (
+        PictureProblem.from_pixels(rows, cols, values, (24, 24)),
+        Training(Ratings.from_columns(rows, cols, values), Preparation()).problem,
+    ):
+        if not solver.declines(problem):
+            Run(problem, solver, limits=Limits(max_iter=2)).finish()
+            return

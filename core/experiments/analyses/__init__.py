@@ -1,0 +1,1 @@
+"""Closer looks at one scene, for the tabs beneath the player."""

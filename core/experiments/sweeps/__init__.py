@@ -1,0 +1,1 @@
+"""Threshold sweeps: many trials, to find how few samples are enough."""

@@ -1,0 +1,54 @@
+"""A whole sweep in one call."""
+
+from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...linalg.threads import CORES
+from ...scenes.running import load
+from ...scenes.upload import Upload
+from .journal import Journal
+from .plan import Plan
+from .sweep import Sweep
+from .workers import hire
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def sweep(
+    settings: Mapping[str, Any] | None = None,
+    files: Mapping[str, str | PathLike[str]] | None = None,
+    *,
+    workers: int = CORES,
+    scheduler: str | None = None,
+    journal: str | PathLike[str] | None = None,
+) -> "pd.DataFrame":
+    """Run the Thresholds page's sweep with these settings, and give a row for each trial.
+
+    `scheduler` is the address of a Dask cluster. `journal` is a file that keeps finished trials.
+    """
+    saved = load("thresholds", settings or {}, files or {})
+    return run_sweep(saved.settings, saved.files, workers, scheduler, journal).table()
+
+
+def run_sweep(
+    settings: Mapping[str, Any],
+    files: Mapping[str, Upload],
+    workers: int,
+    scheduler: str | None,
+    journal: str | PathLike[str] | None,
+    announce: Callable[[str], None] | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Sweep:
+    plan = Plan(settings, files)
+    plan.form.check()
+    ongoing = Sweep(plan, Journal(Path(journal)) if journal else None)
+    with hire(workers, scheduler) as crew:
+        _, cost = ongoing.forecast(crew.count)  # it also meets any fault in the data first
+        if announce:
+            announce(cost)
+        for _ in ongoing.run(crew):
+            progress(min(len(ongoing.findings) / plan.expected_trials, 0.99))
+    return ongoing

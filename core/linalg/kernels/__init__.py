@@ -1,0 +1,1 @@
+"""The compiled loops, and the vectors that they work with."""

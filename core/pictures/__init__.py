@@ -1,0 +1,1 @@
+"""What is done to a picture outside a solver: measuring its damage, and tiling it."""

@@ -1,0 +1,66 @@
+"""What is wrong with a picture: how much noise, whether it was clipped, whether it has specks."""
+
+from dataclasses import dataclass
+
+from ..arrays import Flags, Singles
+from ..problems.picture import WHITE
+from .camera_noise import camera_sigma
+from .clipping import looks_clipped
+from .noise_level import estimate_sigma
+from .specks import find_specks, has_specks
+
+MIDDLE = 256  # pixels
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    sigma: float
+    clipped: bool
+    specks: bool
+
+
+def diagnose(
+    picture: Singles,
+    known: Flags,
+    sigma: float | None = None,
+    clipped: bool | None = None,
+    specks: bool | None = None,
+    holes: bool = False,
+) -> Diagnosis:
+    """Work out whatever is None. `holes` says that `picture` is a sample of one with holes."""
+    tones = picture[known]
+    if ((tones == 0) | (tones == WHITE)).all():  # the dots of a dithered picture are the picture
+        return Diagnosis(sigma or 0.0, bool(clipped), bool(specks))
+    if clipped is None:
+        clipped = looks_clipped(tones)
+    level = estimate_sigma(picture, known, clipped, holes) if sigma is None else sigma
+    if specks is None:
+        # Dense specks pass for strong noise, so look for them as if there were little, too.
+        specks = has_specks(picture, known, level) or (
+            sigma is None and _specks_explain_the_noise(picture, known, level)
+        )
+    if specks and sigma is None:
+        level = _level_between_specks(picture, known, level)
+    if sigma is None:
+        level = max(level, camera_sigma(picture, known, holes or not known.all()))
+    return Diagnosis(level, clipped, specks)
+
+
+def _level_between_specks(picture: Singles, known: Flags, level: float) -> float:
+    for guess in (min(level, 10.0), None):
+        rest = known & ~find_specks(picture, known, level if guess is None else guess)
+        level = estimate_sigma(picture, rest, looks_clipped(picture[rest]))
+    return level
+
+
+def _specks_explain_the_noise(picture: Singles, known: Flags, level: float) -> bool:
+    if level < 10:
+        return False
+    # Specks as dense as that are everywhere, so the middle of the picture will show them.
+    middle = tuple(slice(max(side - MIDDLE, 0) // 2, (side + MIDDLE) // 2) for side in known.shape)
+    picture, known = picture[middle], known[middle]
+    if known.mean() < 0.1:
+        return False
+    level = estimate_sigma(picture, known, looks_clipped(picture[known]))
+    rest = known & ~find_specks(picture, known, 5.0)
+    return estimate_sigma(picture, rest, looks_clipped(picture[rest])) < 0.5 * level

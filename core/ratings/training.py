@@ -1,0 +1,128 @@
+"""What is done once for ratings, outside the solvers: ids, the baseline, strangers and clipping."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Indices
+from ..data.ratings import Ratings
+from ..errors import InputError
+from ..estimates.moments import Moments, entries_at
+from ..options import Configurable, Option
+from ..problems.baseline import Baseline
+from ..problems.problem import Problem
+from ..problems.ratings import RatingsProblem
+from ..running.scoring import AgainstHeldOut
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preparation(Configurable):
+    biases: Annotated[
+        bool, Option("Mean and biases", "Fit the mean and each user's and item's bias apart.")
+    ] = True
+    clip: Annotated[
+        bool, Option("Clip predictions", "Keep predictions within the range of the ratings.")
+    ] = True
+
+
+class Training:
+    """Ratings made ready for a solver. Codes count only those users and items that have ratings
+    here, so that not even the existence of held-out ones can reach the fit. Others get -1."""
+
+    def __init__(
+        self, ratings: Ratings, preparation: Preparation, span: tuple[float, float] | None = None
+    ) -> None:
+        import pandas as pd
+
+        if not len(ratings):
+            raise InputError("There are no samples: at least one rating is needed to train on.")
+        (rows, users), (cols, items) = pd.factorize(ratings.rows), pd.factorize(ratings.cols)
+        self.ratings = replace(
+            ratings,
+            rows=rows.astype(np.int32),
+            cols=cols.astype(np.int32),
+            users=ratings.users[users],
+            items=ratings.items[items],
+        )
+        self.preparation = preparation
+        self.span = span or (float(ratings.values.min()), float(ratings.values.max()))
+
+    @cached_property
+    def biases(self) -> Baseline:
+        """The best prediction without any low-rank part."""
+        ratings = self.ratings
+        fitted = Baseline.fit(ratings.rows, ratings.cols, ratings.values, ratings.shape)
+        return replace(fitted, span=self.span)
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        """What is taken off before solving."""
+        chosen = (
+            self.biases if self.preparation.biases else Baseline.constant(0, self.ratings.shape)
+        )
+        return replace(chosen, span=self.span if self.preparation.clip else Baseline.span)
+
+    @cached_property
+    def problem(self) -> RatingsProblem:
+        rows, cols = self.ratings.rows, self.ratings.cols
+        values = self.ratings.values - self.baseline.offsets(rows, cols)
+        # What is left of ratings that are all alike is rounding, not something to fit.
+        values[np.abs(values) < 1e-12 * max(map(abs, self.span))] = 0
+        plain = Problem.from_entries(rows, cols, values, self.ratings.shape)
+        return RatingsProblem(plain.operator, plain.measurements, self.baseline)  # type: ignore[arg-type]
+
+    def codes(self, users: Any, items: Any) -> tuple[Indices, Indices]:
+        rows, cols = lookup(users, self.ratings.users), lookup(items, self.ratings.items)
+        if len(rows) != len(cols) and 1 not in (len(rows), len(cols)):
+            raise InputError(f"There are {len(rows)} users but {len(cols)} items.")
+        rows, cols = np.broadcast_arrays(rows, cols)
+        return rows, cols
+
+    def codes_of(self, other: Ratings) -> tuple[Indices, Indices]:
+        users, items = self.ratings.users, self.ratings.items
+        return users.get_indexer(other.users)[other.rows], items.get_indexer(other.items)[
+            other.cols
+        ]
+
+    def scorer(self, test: Ratings) -> AgainstHeldOut:
+        query = Query(self, *self.codes_of(test))
+        return AgainstHeldOut(Moments(query.view), test.values, query.view, query.finish)
+
+    @cached_property
+    def stranger_deviation(self) -> float:
+        """How far ratings lie from a prediction that knows only one of user and item."""
+        ratings, biases = self.ratings, self.biases
+        nobody = np.full(len(ratings), -1)
+        guesses = biases.offsets(nobody, ratings.cols), biases.offsets(ratings.rows, nobody)
+        return max(float(np.std(ratings.values - guess)) for guess in guesses)
+
+
+class Query:
+    """Some (user, item) pairs. A stranger is predicted from the mean and the other's bias."""
+
+    def __init__(self, training: Training, rows: Indices, cols: Indices) -> None:
+        self.known: Flags = (rows >= 0) & (cols >= 0)
+        self._training, self._fallback = training, training.biases.restore(rows, cols)
+        rows, cols = (index[self.known].astype(np.int32) for index in (rows, cols))
+        self._offsets = training.baseline.offsets(rows, cols)
+        self.view = entries_at(rows, cols)
+
+    def finish(self, entries: Floats, deviations: Floats | None) -> tuple[Floats, Floats | None]:
+        """Ratings, and their standard deviations, from the view of an estimate."""
+        predictions = self._fallback.copy()
+        predictions[self.known] = np.clip(self._offsets + entries, *self._training.baseline.span)
+        if deviations is None:
+            return predictions, None
+        spread = np.full(len(predictions), self._training.stranger_deviation)
+        spread[self.known] = deviations
+        return predictions, spread
+
+
+def lookup(ids: Any, known: Any) -> Indices:
+    """The positions of ids in a pandas Index, or -1."""
+    from ..data.ids import encode_ids
+
+    codes, names = encode_ids([ids] if np.isscalar(ids) else ids, "id")
+    return np.asarray(known.get_indexer(names)[codes])

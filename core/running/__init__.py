@@ -1,0 +1,1 @@
+"""The one loop that steps a solver, with what it scores and remembers."""

@@ -1,0 +1,209 @@
+"""The one loop. It steps a solver, times it, scores it, remembers it and names its end."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Self
+
+import numpy as np
+
+from ..errors import InputError
+from ..estimates.posterior import Draws
+from ..estimates.protocol import Estimate
+from ..linalg.lowrank import LowRank
+from ..linalg.threads import solving
+from ..options import Configurable, Option
+from ..problems.problem import Problem
+from ..seeds import stream
+from ..solvers.base import Solver, Step
+from .history import History
+
+Record = dict[str, float | list[float]]
+Scorer = Callable[[Estimate], Record]
+
+MOST_RECORDS = 10_000
+DIVERGED = 100  # times the residual of X = 0
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    CONVERGED = "converged"
+    STALLED = "stalled"
+    ITERATION_LIMIT = "iteration limit"
+    TIME_LIMIT = "time limit"
+    DIVERGED = "diverged"
+
+
+LIMITS = Status.ITERATION_LIMIT, Status.TIME_LIMIT  # from which a run can go on
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits(Configurable):
+    max_iter: Annotated[
+        int | None, Option("Iteration limit", "By default, what is usual for the solver.", 1)
+    ] = None
+    tol: Annotated[
+        float,
+        Option("Tolerance", "Stop when the relative residual, or its change, is below this.", 0),
+    ] = 1e-7
+    seconds: Annotated[
+        float | None, Option("Time limit", "In seconds of the solver's own time.", positive=True)
+    ] = None
+
+
+def _bytes_held(step: Step) -> dict[int, int]:
+    estimate = step.estimate
+    parts = estimate.parts if isinstance(estimate, Draws) else (estimate,)
+    return {id(part): part.nbytes for part in parts}
+
+
+class Run:
+    """A solver at work on a problem. Iterate over it for the steps, or `finish` it."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        solver: Solver,
+        *,
+        seed: int = 0,
+        limits: Limits | None = None,
+        scorer: Scorer | None = None,
+        replay_bytes: int = 0,
+    ) -> None:
+        if reason := solver.declines(problem):
+            raise InputError(reason)
+        self.problem, self.solver, self.limits = problem, solver, limits or Limits()
+        self.status = Status.RUNNING
+        self.iteration, self.seconds = 0, 0.0
+        self.records: History[Record] = History(MOST_RECORDS, lambda record: {id(record): 1})
+        self.replay: History[Step] = History(replay_bytes, _bytes_held)
+        self.step = self._best = Step(LowRank.zero(problem.shape), problem.norm)
+        self._least_residual = problem.norm
+        self._residuals = deque([problem.norm], maxlen=3)
+        self._steps = solver.steps(problem, stream(seed, "solver"))
+        self._scorer = scorer
+        self._allowances = 1
+        self._lock = threading.Lock()  # a generator cannot be stepped from two threads at once
+
+    @property
+    def estimate(self) -> Estimate:
+        """The latest iterate or, once diverged, the one that fitted best."""
+        return (self._best if self.status is Status.DIVERGED else self.step).estimate
+
+    @property
+    def can_go_on(self) -> bool:
+        return self.status in LIMITS
+
+    def __iter__(self) -> Iterator[Step]:
+        while self.advance():
+            yield self.step
+
+    def finish(self) -> Self:
+        with solving():
+            while self.advance():
+                pass
+        return self
+
+    def go_on(self) -> Self:
+        """After a limit, allow as many iterations and seconds again."""
+        with self._lock:
+            if self.can_go_on:
+                self._allowances += 1
+                self.status = Status.RUNNING
+        return self
+
+    def advance(self, threads: int | None = None) -> bool:
+        """Take one step, unless the run has ended; say whether it did."""
+        with self._lock, solving(threads):
+            if self.status is not Status.RUNNING:
+                return False
+            started = time.perf_counter()
+            try:
+                with np.errstate(over="raise", invalid="raise"):
+                    step = next(self._steps)
+            except StopIteration:
+                self.status = Status.CONVERGED
+                return False
+            except (FloatingPointError, OverflowError, np.linalg.LinAlgError):
+                self.status = Status.DIVERGED
+                return False
+            self.seconds += time.perf_counter() - started
+            residual = self._residual(step)
+            if not math.isfinite(residual):
+                self.status = Status.DIVERGED
+                return False
+            self._record(step, residual)
+            return True
+
+    def _residual(self, step: Step) -> float:
+        if step.residual is not None:
+            return step.residual
+        assert isinstance(step.estimate, LowRank), "only a LowRank's residual can be left out"
+        return self.problem.misfit(step.estimate)
+
+    def _record(self, step: Step, residual: float) -> None:
+        iteration = self.iteration + 1
+        record: Record = {
+            "iteration": iteration,
+            "seconds": self.seconds,
+            "rank": step.estimate.rank,
+            "observed_rmse": residual / math.sqrt(self.problem.operator.size),
+            **step.details,
+            **(self._scorer(step.estimate) if self._scorer else {}),
+        }
+        self.replay.add(iteration, step)
+        self.records.add(iteration, record)
+        if residual <= self._least_residual:
+            self._best, self._least_residual = step, residual
+        self._residuals.append(residual)
+        self.step, self.iteration = step, iteration
+        self.status = self._verdict(step, residual)
+
+    def _verdict(self, step: Step, residual: float) -> Status:
+        limits = self.limits
+        if residual > DIVERGED * (self.problem.norm or 1.0):
+            return Status.DIVERGED
+        if step.stalled:
+            return Status.STALLED
+        if step.finished or self._distance_to_go(step, residual) <= limits.tol:
+            return Status.CONVERGED
+        if self.iteration >= self._allowances * (limits.max_iter or self.solver.usual_iterations):
+            return Status.ITERATION_LIMIT
+        if self.seconds >= self._allowances * (limits.seconds or math.inf):
+            return Status.TIME_LIMIT
+        return Status.RUNNING
+
+    def _distance_to_go(self, step: Step, residual: float) -> float:
+        """What is held against the tolerance."""
+        if step.searching or self.solver.samples:
+            return math.inf
+        if step.change is not None:
+            return step.change
+        relative = residual / (self.problem.norm or 1.0)
+        if step.may_rest or not residual:
+            return relative
+        # Over two steps, since a residual that is turning round stands still for one.
+        return min(relative, (max(self._residuals) - min(self._residuals)) / 2 / residual)
+
+    @property
+    def message(self) -> str:
+        """How the run stands, in a sentence or two."""
+        count = f"{self.iteration:,} iteration{'' if self.iteration == 1 else 's'}"
+        overshot = "step" in self.step.details or not self.iteration
+        cause = "its steps overshoot what these samples allow" if overshot else "its errors grew"
+        sentence = {
+            Status.RUNNING: f"Running, after {count}.",
+            Status.CONVERGED: f"Converged after {count}.",
+            Status.STALLED: f"Stalled after {count}.",
+            Status.ITERATION_LIMIT: f"Finished its {count}; it can go on."
+            if self.solver.samples
+            else f"Stopped at the limit of {count}; it can go on.",
+            Status.TIME_LIMIT: f"Stopped at the time limit, after {count}; it can go on.",
+            Status.DIVERGED: f"Diverged after {count}: {cause}. The result is not its last "
+            "iterate, but the one that fitted best.",
+        }[self.status]
+        return f"{sentence} {self.step.note}".strip()

@@ -1,0 +1,132 @@
+"""One sweep of adaptive ALS, and the bookkeeping from which it sets its ridge."""
+
+from copy import copy
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from ...arrays import Flags, Floats
+from ...linalg.lowrank import LowRank
+from ...problems.problem import Problem
+from ..als import fit_left
+from ..base import SMALLEST_NOISE, spectral_estimate
+from .residual_pattern import Leftover
+
+EXACT = 1e-5  # a relative residual
+RESTRAINT = 0.25  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
+LEAST_PATTERN = 1e-4  # of the noise's strength; a pattern in a few rows passes for chance
+
+
+class AdaptiveState:
+    """Both factors, each entry's variance, and the noise variance. Index 0 is left, 1 is right."""
+
+    def __init__(self, problem: Problem, rng: Generator) -> None:
+        self.problem, self._rng = problem, rng
+        self._leftover, self._restraint = Leftover(problem.operator, rng), 0.0
+        self.factors = [np.zeros((side, 0)) for side in problem.shape]
+        self.variances = list(self.factors)
+        self.degrees = problem.operator.degrees
+        self.error = problem.norm
+        self.noise = problem.mean_square
+        self.least_noise = SMALLEST_NOISE * problem.mean_square
+        self.stretch = 1.0
+
+    @property
+    def rank(self) -> int:
+        return int(self.factors[0].shape[1])
+
+    @property
+    def is_exact(self) -> bool:
+        return self.error <= EXACT * self.problem.norm
+
+    def add_columns(self, count: int) -> None:
+        if not count:
+            return
+        new = spectral_estimate(self.problem, self._residual(), count, self._rng)
+        self.factors = [
+            np.hstack([old, factor / np.sqrt(2)])
+            for old, factor in zip(self.factors, (new.left, new.right), strict=True)
+        ]
+        self.variances = [np.pad(old, ((0, 0), (0, count))) for old in self.variances]
+        self.stretch, self._leftover = 1.0, Leftover(self.problem.operator, self._rng)
+
+    def keep(self, columns: Flags) -> None:
+        self.factors = [factor[:, columns] for factor in self.factors]
+        self.variances = [variance[:, columns] for variance in self.variances]
+        self._measure()
+
+    def without_weakest(self) -> Self:
+        """A copy with one column less, whose part of the fit is now taken for noise."""
+        smaller = copy(self)
+        smaller._balance()
+        smaller.keep(np.arange(self.rank) < self.rank - 1)
+        smaller.noise = max(smaller.error**2 / self.problem.operator.size, self.least_noise)
+        smaller._leftover = Leftover(self.problem.operator, self._rng)
+        return smaller
+
+    def _balance(self) -> None:
+        """The same product, with orthogonal columns from the strongest to the weakest."""
+        balanced = LowRank(*self.factors).svd().matrix()
+        self.factors = [balanced.left, balanced.right]
+
+    def _measure(self) -> None:
+        self.error = self.problem.misfit(LowRank(*self.factors))
+
+    def _residual(self) -> Floats:
+        problem = self.problem
+        return problem.residual(LowRank(*self.factors)) if self.rank else problem.measurements
+
+    def sweep(self, caution: float) -> float:
+        """Refit both factors and the noise; return the share by which the noise fell."""
+        problem, (m, n) = self.problem, self.problem.shape
+        self._balance()
+        strength = self._mean(0, self.factors[0] ** 2)
+        alive = strength > 1e-4 * self._mean(0, self.variances[0])
+        if not alive.all():
+            self.keep(alive)
+        least = LEAST_PATTERN * problem.noise_edge(np.sqrt(self.noise))
+        self._restraint = caution and RESTRAINT * (self._leftover.strength(self._residual) + least)
+        parameters = 0.0
+        for side, view in enumerate((problem, problem.transposed)):
+            ridge, gram = self._ridge_and_gram(side, caution)
+            change = fit_left(view, self.factors[1 - side], ridge) - self.factors[side]
+            self.factors[side] = self.factors[side] + self.stretch * change
+            self.variances[side] = self.noise / (gram + ridge)
+            parameters += float(np.vdot(gram, self.variances[side])) / self.noise
+        # The share of the measurements that the fit uses up. Successive over-relaxation does
+        # best at this stretch when the two factors' measurements are in general position.
+        used = parameters * (1 - self.rank / (m + n)) / problem.operator.size
+        self.stretch = min(1.8, 1 / (1 - min(used, 1) / 2))
+        self._measure()
+        noise = self.error**2 / problem.operator.size + used * self.noise
+        before, self.noise = self.noise, max(noise, self.least_noise)
+        return 1 - self.noise / before
+
+    def evidence(self) -> Floats:
+        """What each column adds to the evidence lower bound: its gain in fit, less its cost."""
+        squares = [factor**2 for factor in self.factors]
+        ridge, gram = self._ridge_and_gram(0, 1.0)
+        gain = ((gram + 2 * ridge) * squares[0]).sum(axis=0)
+        power = [self._mean(side, squares[side] + self.variances[side]) for side in (0, 1)]
+        blur = self.degrees[0].sum() * power[0] * power[1] - (gram * squares[0]).sum(axis=0)
+        cost = sum(np.log(self._prior(side) / self.variances[side]).sum(axis=0) for side in (0, 1))
+        evidence: Floats = ((gain - blur) / self.noise - cost) / 2
+        return evidence
+
+    def _ridge_and_gram(self, side: int, caution: float) -> tuple[Floats, Floats]:
+        """For each entry of a factor: its ridge, and the diagonal that its data should give."""
+        degrees, other = self.degrees[side][:, None], 1 - side
+        doubt = caution * self._mean(other, self.variances[other])
+        ridge = self.noise / self._prior(side) + degrees * doubt + self._restraint
+        return ridge, degrees * self._mean(other, self.factors[other] ** 2)
+
+    def _prior(self, side: int) -> Floats:
+        squares = self.factors[side] ** 2 + self.variances[side]
+        prior: Floats = np.ones(len(squares)) @ squares / len(squares)
+        return prior
+
+    def _mean(self, side: int, values: Floats) -> Floats:
+        """Each column's mean over the measurements, so that a busy row counts for more."""
+        mean: Floats = self.degrees[side] @ values / self.degrees[side].sum()
+        return mean

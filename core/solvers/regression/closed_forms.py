@@ -1,0 +1,142 @@
+"""The classical estimators for Y = X B + E. Each is a closed form, so takes one step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.random import Generator
+
+from ...arrays import Floats
+from ...linalg.lowrank import LowRank
+from ...options import Option
+from ...problems.problem import Problem
+from ...problems.regression import RegressionProblem
+from ..base import Sigma, Solver, Step
+from ..colours import Colour
+from .cross_validation import RIDGES, cross_validate
+
+Penalty = Annotated[
+    float | None,
+    Option("Ridge", "The penalty on the coefficients. By default it is cross-validated.", 0),
+]
+
+
+def reduced_rank_ridge(problem: RegressionProblem, ridge: float) -> tuple[LowRank, Floats]:
+    """The ridge estimate, and what each of its columns explains. Its first k have rank k."""
+    weights = problem.operator.row_weights[:, None]
+    damping = np.sqrt(np.where(weights > 0, weights**2 + ridge, 1.0))
+    u, values, vt = np.linalg.svd(problem.reachable * weights / damping, full_matrices=False)
+    rank = min(len(values), np.count_nonzero(weights))
+    return LowRank((u * values / damping)[:, :rank], vt[:rank].T), values[:rank] ** 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReducedRankRidge(Solver):
+    """Ridge regression, kept to the k directions of response that it explains best.
+
+    Problem:  minimise ||Y - X B||^2 + ridge ||B||^2 over rank(B) <= k.
+    Update:   B = B_ridge V V^T, with V the top k eigenvectors of Y^T X B_ridge. Whichever of the
+              ridge and the rank is not given is chosen by 10-fold cross-validation.
+    Cost:     one SVD of X, and a small eigenproblem for each fold and ridge.
+    """
+
+    name = "reduced-rank-ridge"
+    label = "Reduced-rank ridge"
+    colour = Colour.OLIVE
+    handles = ("regression",)
+    formula = (
+        r"\hat B = B_\lambda V_k V_k^\top,\quad B_\lambda = (X^\top X + \lambda I)^{-1} X^\top Y,"
+        r"\quad V_k = \text{top eigenvectors of } Y^\top X B_\lambda"
+    )
+    reduces_rank: ClassVar[bool] = True
+
+    ridge: Penalty = None
+
+    def steps(self, problem: RegressionProblem, rng: Generator) -> Iterator[Step]:
+        ridge, rank = self.choose(problem, rng)
+        full, _ = reduced_rank_ridge(problem, ridge)
+        estimate = LowRank(full.left[:, :rank], full.right[:, :rank])
+        note = f"It used rank {estimate.rank}" + (f" and a ridge of {ridge:.3g}." if ridge else ".")
+        yield Step(estimate, None, {"ridge": ridge}, note, finished=True)
+
+    def choose(self, problem: RegressionProblem, rng: Generator) -> tuple[float, int]:
+        rank = self.rank if self.reduces_rank else min(problem.shape)
+        if self.ridge is not None and rank:
+            return self.ridge, rank
+        ridges = RIDGES * problem.operator.gain if self.ridge is None else np.array([self.ridge])
+        errors = cross_validate(problem, ridges, rng)
+        rank = rank or int(errors.min(axis=0).argmin())
+        return float(ridges[errors[:, rank].argmin()]), rank
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ridge(ReducedRankRidge):
+    """Shrink all coefficients towards zero, and leave the rank alone."""
+
+    name = "ridge"
+    label = "Ridge"
+    colour = Colour.VIOLET
+    formula = r"\hat B = (X^\top X + \lambda I)^{-1} X^\top Y"
+    reduces_rank = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReducedRank(ReducedRankRidge):
+    """Classical reduced-rank regression: the best fit of rank k, with no ridge."""
+
+    name = "reduced-rank"
+    label = "Reduced rank"
+    colour = Colour.ROSE
+    formula = (
+        r"\hat B = X^+ Y\, V_k V_k^\top,\quad V_k = \text{top eigenvectors of } Y^\top X X^+ Y"
+    )
+
+    ridge: float = field(default=0.0, init=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeastSquares(ReducedRank):
+    """Each response on its own. Where X leaves a choice, the smallest coefficients."""
+
+    name = "least-squares"
+    label = "Least squares"
+    colour = Colour.BLUE
+    formula = r"\hat B = X^+ Y"
+    reduces_rank = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankSelection(ReducedRank):
+    """Reduced-rank regression that keeps the directions which explain more than noise could.
+
+    Problem:  minimise ||Y - X B||^2 + mu rank(B), with mu = 2 sigma^2 (responses + rank(X)).
+    Paper:    Bunea, She & Wegkamp, Optimal Selection of Reduced Rank Estimators of
+              High-Dimensional Matrices (2011).
+    """
+
+    name = "rank-selection"
+    label = "Rank selection (Bunea-She-Wegkamp)"
+    colour = Colour.TEAL
+    formula = r"\min_B \|Y - XB\|^2 + 2\sigma^2 (m + q)\,\text{rank}(B)"
+
+    sigma: Sigma = None
+
+    def declines(self, problem: Problem) -> str | None:
+        if (
+            isinstance(problem, RegressionProblem)
+            and self.sigma is None
+            and not problem.operator.blind
+        ):
+            return (
+                "With no more rows than predictors, least squares leaves no residual from which "
+                "rank selection could estimate the noise: give sigma."
+            )
+        return super().declines(problem)
+
+    def choose(self, problem: RegressionProblem, rng: Generator) -> tuple[float, int]:
+        sigma = float(problem.measurements[-1]) if self.sigma is None else self.sigma
+        price = 2 * sigma**2 * (problem.shape[1] + np.count_nonzero(problem.operator.row_weights))
+        explained = reduced_rank_ridge(problem, 0.0)[1]
+        rank = int(np.count_nonzero(explained > max(price, 1e-24 * problem.norm**2)))
+        return 0.0, min(rank, self.rank or rank)
