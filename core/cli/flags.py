@@ -4,7 +4,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
@@ -57,18 +56,6 @@ def pairs(texts: Iterable[str]) -> dict[str, Any]:
             raise InputError(f"A setting looks like matrix.rank=5, not {text}.")
         settings[key] = value.split(",") if key in ("rivals", "predictors", "responses") else value
     return settings
-
-
-def check_output(path: Path | None, *inputs: Path | None) -> None:
-    """Before the work, not after it."""
-    if path and (path.is_dir() or not path.parent.is_dir()):
-        raise InputError(f"{path} cannot be written: it must name a file in a folder that exists.")
-    if (
-        path
-        and path.exists()
-        and any(each and each.exists() and path.samefile(each) for each in inputs)
-    ):
-        raise InputError(f"{path} is also an input, and would be overwritten.")
 
 
 def tell(message: str) -> None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..api.pictures import Progress, restoring
-from ..data.picture_file import Picture, read_mask, read_picture
+from ..data.picture_file import Picture, picture_format, read_mask, read_picture
 from ..options import declared
 from ..solvers.patches import Patches
-from .flags import add_solver_flags, check_output, given, progress, tell
+from .flags import add_solver_flags, given, progress, tell
+from .output import check_output, write_whole
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    check_output(arguments.output, arguments.input, arguments.missing)
+    check_picture_output(arguments.output, arguments.input, arguments.missing)
     picture, options = read_picture(arguments.input), given(arguments)
     missing = read_mask(arguments.missing, picture) if arguments.missing else None
     if arguments.fill_transparent:
@@ -32,11 +33,16 @@ def execute(arguments: Namespace) -> None:
     restore_to(arguments.output, picture, passes)
 
 
+def check_picture_output(path: Path, *inputs: Path | None) -> None:
+    picture_format(path.suffix)
+    check_output(path, *inputs, endings=[path.suffix.lower()])
+
+
 def restore_to(output: Path, picture: Picture, passes: Iterator[Progress]) -> None:
     picture.reduced(1).encode(output.suffix)  # refuse a bad format before the work
     with progress("Restoring") as report:
         for state in passes:
             report(state.share)
     assert state.picture
-    state.picture.save(output)
+    write_whole(output, state.picture.encode(output.suffix))
     tell(f"Restored by {state.solver}, for noise of {state.sigma:.1f} grey levels.")

@@ -11,7 +11,8 @@ from ..data.split import HELD_OUT, split
 from ..ratings.training import Preparation
 from ..running.scoring import rmse
 from ..seeds import stream
-from .flags import add_solver_flags, add_table_flags, as_lines, check_output, given, progress, tell
+from .flags import add_solver_flags, add_table_flags, as_lines, given, progress, tell
+from .output import check_output, write_table
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -63,9 +64,7 @@ def execute(arguments: Namespace) -> None:
         "fit_seconds": seconds,
     }
     if arguments.predictions:
-        from ..data.export import csv_bytes
-
-        arguments.predictions.write_bytes(csv_bytes(result.table(test), index=False))
+        write_table(arguments.predictions, result.table(test))
     for sentence in ratings.report.sentences() if ratings.report else []:
         tell(sentence)
     print(json.dumps(facts) if arguments.json else as_lines(facts))

@@ -9,7 +9,8 @@ from ..data.split import HELD_OUT, held_out
 from ..errors import InputError
 from ..running.scoring import rmse
 from ..seeds import stream
-from .flags import add_solver_flags, add_table_flags, as_lines, check_output, given
+from .flags import add_solver_flags, add_table_flags, as_lines, given
+from .output import check_output, write_table
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -25,7 +26,6 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from ..data.export import csv_bytes
     from ..data.matrix_file import read_columns
 
     check_output(arguments.out, arguments.x, arguments.y)
@@ -45,7 +45,7 @@ def execute(arguments: Namespace) -> None:
         fitted = regress(x[~test], y[~test], solver=arguments.solver, **options)
         error = rmse(fitted.predict(x[test]) - y[test].to_numpy())
     if arguments.out:
-        arguments.out.write_bytes(csv_bytes(result.table(), index=True))
+        write_table(arguments.out, result.table(), index=True)
     sizes = {"rows": len(x), "predictors": x.shape[1], "responses": y.shape[1]}
     facts = {**sizes, "rmse": error, "solver": result.solver, "rank": result.rank}
     print(json.dumps(facts) if arguments.json else as_lines(facts))

@@ -10,7 +10,8 @@ from ..experiments.papers.figure import Figure, NeedsMovieLens, Setup
 from ..experiments.sweeps.workers import hire
 from ..linalg.threads import CORES
 from ..scenes.upload import read_file
-from .flags import check_output, tell
+from .flags import tell
+from .output import check_output, write_table
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -31,8 +32,6 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     import pandas as pd
 
-    from ..data.export import csv_bytes
-
     for name in set(arguments.figures) - FIGURES.keys():
         raise InputError(f"There is no figure {name}. Choose from {', '.join(FIGURES)}.")
     paths = arguments.movielens or cached()
@@ -44,7 +43,7 @@ def execute(arguments: Namespace) -> None:
             row for name in arguments.figures or FIGURES for row in _print(FIGURES[name], setup)
         ]
     if arguments.out:
-        arguments.out.write_bytes(csv_bytes(pd.DataFrame(rows), index=False))
+        write_table(arguments.out, pd.DataFrame(rows))
 
 
 def _print(figure: Figure, setup: Setup) -> list[dict[str, object]]:

@@ -9,8 +9,9 @@ from ..scenes import SCENES
 from ..scenes.repair import Repair
 from ..scenes.running import load, race
 from ..scenes.scene_file import SavedScene
-from .flags import check_output, pairs
+from .flags import pairs
 from .image import restore_to
+from .output import check_output, write_table
 from .threshold import sweep_scene
 
 
@@ -24,8 +25,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    for path in arguments.curves, arguments.out:
-        check_output(path, Path(arguments.scene))
+    check_output(arguments.curves, Path(arguments.scene))
     saved = load(arguments.scene, pairs(arguments.settings), {})
     wanted, other = ("curves", "out") if saved.page in SCENES else ("out", "curves")
     if getattr(arguments, other):
@@ -47,8 +47,6 @@ def _repair(saved: SavedScene, out: Path | None) -> None:
 
 
 def _race(saved: SavedScene, out: Path | None) -> None:
-    from ..data.export import csv_bytes
-
     results = race(saved)
     for label, result in results.items():
         print(f"{label}: {result.message}")
@@ -56,4 +54,4 @@ def _race(saved: SavedScene, out: Path | None) -> None:
             print(*(f"  {key} {value:.6g}" for key, value in record.items() if "rmse" in key))
     if out:
         table = curves({label: result.run for label, result in results.items()})
-        out.write_bytes(csv_bytes(table, index=False))
+        write_table(out, table)

@@ -8,7 +8,8 @@ from ..experiments.sweeps.running import run_sweep
 from ..linalg.threads import CORES
 from ..scenes.running import load
 from ..scenes.scene_file import SavedScene
-from .flags import check_output, pairs, progress, tell
+from .flags import pairs, progress, tell
+from .output import check_output, write_table
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -48,14 +49,12 @@ def execute(arguments: Namespace) -> None:
 def sweep_scene(
     saved: SavedScene, out: Path | None, workers: int = CORES, scheduler: str | None = None
 ) -> None:
-    from ..data.export import csv_bytes
-
     with progress("Sweeping") as report:
         where = workers, scheduler, f"{out}.trials" if out else None
         sweep = run_sweep(saved.settings, saved.files, *where, announce=tell, progress=report)
     table, plan = sweep.table(), sweep.plan
     if out:
-        out.write_bytes(csv_bytes(table, index=False))
+        write_table(out, table)
     if plan.measure != "success":
         x = plan.x_key.removeprefix("sampling.")
         by = ["solver", *[plan.against] * plan.planted]
