@@ -18,3 +18,8 @@ def unpack(packed: Floats) -> Floats:
     index = np.arange(isqrt(2 * packed.shape[-1]))
     larger, smaller = np.maximum.outer(index, index), np.minimum.outer(index, index)
     return packed[..., larger * (larger + 1) // 2 + smaller]
+
+
+def diagonals(packed: Floats) -> Floats:
+    """The diagonals of the matrices that lie along the last axis."""
+    return packed[..., np.arange(1, isqrt(2 * packed.shape[-1]) + 1).cumsum() - 1]

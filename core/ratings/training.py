@@ -12,9 +12,10 @@ from ..errors import InputError
 from ..estimates.moments import Moments, entries_at
 from ..options import Configurable, Option
 from ..problems.baseline import Baseline
+from ..problems.entries import Entries
 from ..problems.problem import Problem
 from ..problems.ratings import RatingsProblem
-from ..running.scoring import AgainstHeldOut
+from ..running.scoring import AgainstHeldOut, rmse
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,9 @@ class Training:
         # What is left of ratings that are all alike is rounding, not something to fit.
         values[np.abs(values) < 1e-12 * max(map(abs, self.span))] = 0
         plain = Problem.from_entries(rows, cols, values, self.ratings.shape)
-        return RatingsProblem(plain.operator, plain.measurements, self.baseline)  # type: ignore[arg-type]
+        assert isinstance(plain.operator, Entries)
+        unit = rmse(self.ratings.values - self.baseline.mean) if plain.norm else 1.0
+        return RatingsProblem(plain.operator, plain.measurements, self.baseline, self.biases, unit)
 
     def codes(self, users: Any, items: Any) -> tuple[Indices, Indices]:
         rows, cols = lookup(users, self.ratings.users), lookup(items, self.ratings.items)

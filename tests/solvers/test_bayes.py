@@ -10,6 +10,7 @@ from core.linalg.packed import unpack
 from core.problems.entries import AllEntries
 from core.problems.problem import Problem
 from core.problems.regression import Weighted
+from core.solvers import AdaptiveALS
 from core.solvers.bayes.gibbs import draw_noise, sweep
 from core.solvers.bayes.priors import Fixed, Gamma, InverseGamma, SpikeAndSlab
 from tests.examples import planted, relative_error, with_blanks
@@ -171,3 +172,23 @@ def test_the_effective_size_of_an_autoregression():
 def test_only_a_posterior_has_intervals():
     with pytest.raises(InputError, match="Bayesian solver"):
         complete(planted(), 2).interval(0, 0)
+
+
+@pytest.mark.parametrize("solver", ["gibbs", "vb"])
+def test_the_priors_constants_can_be_given(solver):
+    data = with_blanks(planted((30, 20), 2), 0.6, 0.3)
+    fixed = complete(data, 3, solver, prior="fixed", prior_gamma=0.7, max_iter=3)
+    assert_allclose(fixed.history["gammas"].tolist(), 0.7)
+    discrete = complete(data, 3, "gibbs", prior="discrete", prior_slab=2, prior_spike=0.01)
+    assert_allclose(np.unique(discrete.history["gammas"].tolist()), [0.01, 2])
+    # So sure a prior leaves gamma at rate / shape.
+    sure = complete(data, 3, solver, prior_shape=1e8, prior_rate=3e8, max_iter=3)
+    assert_allclose(sure.history["gammas"].tolist(), 3, rtol=1e-2)
+    assert "The prior has shape 1e+08, rate 3e+08." in sure.message
+    with pytest.raises(InputError, match="inverse-gamma prior has no beta"):
+        complete(data, 3, solver, prior_beta=2)
+
+
+def test_the_start_owes_nothing_to_the_default_solver(monkeypatch):
+    monkeypatch.delattr(AdaptiveALS, "steps")
+    assert complete(with_blanks(planted((40, 30), 2) + 50, 0.5, 0.1), solver="vb").rank == 3

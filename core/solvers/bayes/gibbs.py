@@ -21,8 +21,8 @@ from ..diagnostics import (
     STRUCTURE,
 )
 from .chain import BurnIn, Chain, Megabytes
-from .model import BayesianSolver, column_squares
-from .priors import Prior
+from .model import BayesianSolver
+from .priors import Prior, column_squares
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,7 @@ class Gibbs(BayesianSolver):
               sigma^2 / gamma_l; likewise N; then gamma, from the prior's conditional; then sigma.
     Cost:     as ALS. `rank` is the number of columns K, 20 by default.
     Paper:    Alquier, Bayesian Estimation of Low-rank Matrices (2014). There the user sets the
-              prior's constants; here they follow the data's scale.
+              prior's constants; here any that are not given follow the data's scale.
     """
 
     name = "gibbs"
@@ -63,8 +63,7 @@ class Gibbs(BayesianSolver):
                 noise = draw_noise(error, problem.operator.size, least, rng)
             active = start.active(precisions, column_squares(draw))
             posterior = Draws(draw, active, start.everywhere(noise), chain.add(draw))
-            note = f"{posterior.rank} of its {draw.rank} columns are switched on."
-            yield Step(posterior, error, start.details(precisions, noise), note)
+            yield Step(posterior, error, start.details(precisions, noise), start.note(active))
 
 
 def sweep(

@@ -1,4 +1,4 @@
-"""The options that Gibbs sampling and variational Bayes share, and where both start."""
+"""The options that Gibbs sampling and variational Bayes share."""
 
 import math
 from dataclasses import dataclass
@@ -7,37 +7,26 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from numpy.random import Generator
 
-from ...arrays import Floats
-from ...linalg.lowrank import LowRank
 from ...options import Option
 from ...problems.problem import Problem
-from ..adaptive.solver import AdaptiveALS
 from ..base import SMALLEST_NOISE, Sigma, Solver, spectral_estimate
 from .priors import Fixed, Gamma, InverseGamma, Prior, SpikeAndSlab
+from .start import FAINT, Start, pilot, strongest_noise
 
 USUAL_COLUMNS = 20
 MOST_COLUMNS = 100
-PILOT_SWEEPS = 60
+PRIORS: dict[str, type[Prior]] = {
+    "inverse-gamma": InverseGamma,
+    "gamma": Gamma,
+    "discrete": SpikeAndSlab,
+    "fixed": Fixed,
+}
 
 
-@dataclass(frozen=True, eq=False)
-class Start:
-    matrix: LowRank
-    noise: float  # the variance
-    prior: Prior
-    faint: float  # a column with a smaller gamma would be lost in the noise: it is switched off
-
-    def details(self, precisions: Floats, noise: float) -> dict[str, float | list[float]]:
-        return {"sigma": math.sqrt(noise), "gammas": (1 / precisions).tolist()}
-
-    def everywhere(self, noise: float) -> LowRank:
-        m, n = self.matrix.shape
-        return LowRank(np.broadcast_to(noise, (m, 1)), np.broadcast_to(1.0, (n, 1)))
-
-    def active(self, precisions: Floats, squares: Floats) -> int:
-        """The columns that are switched on: neither faint in their prior, nor in themselves."""
-        gammas = np.minimum(1 / precisions, squares / sum(self.matrix.shape))
-        return int(np.count_nonzero(gammas > self.faint))
+def _constant(label: str, meaning: str) -> Option:
+    return Option(
+        label, f"{meaning} By default it is set from the data.", high=1e100, positive=True
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +54,26 @@ class BayesianSolver(Solver):
         float,
         Option("Prior scale", "Multiplies the variances that the prior expects.", 0.01, 100),
     ] = 1.0
+    prior_shape: Annotated[
+        float | None, _constant("Shape a", "Inverse-gamma prior: 1/γ is Gamma(a, rate b).")
+    ] = None
+    prior_rate: Annotated[float | None, _constant("Rate b", "Inverse-gamma prior: its rate.")] = (
+        None
+    )
+    prior_beta: Annotated[float | None, _constant("β", "Gamma prior: γ has the rate β²/2.")] = None
+    prior_slab: Annotated[
+        float | None, _constant("Slab C", "Discrete prior: γ of a column that is on.")
+    ] = None
+    prior_spike: Annotated[
+        float | None, _constant("Spike ε", "Discrete prior: γ of a column that is off.")
+    ] = None
+    prior_chance: Annotated[
+        float | None,
+        Option("Chance p", "Discrete prior: that a column is on. By default 0.25.", 0.001, 0.999),
+    ] = None
+    prior_gamma: Annotated[
+        float | None, _constant("Variance γ", "Fixed prior: every column's variance.")
+    ] = None
 
     @property
     def learns_noise(self) -> bool:
@@ -73,59 +82,48 @@ class BayesianSolver(Solver):
     def declines(self, problem: Problem) -> str | None:
         if (self.rank or 0) > MOST_COLUMNS:
             return f"{self.label} takes at most {MOST_COLUMNS} columns, not {self.rank}."
+        for name, kind in PRIORS.items():
+            for constant in kind.constants():
+                if name != self.prior and self._given(constant):
+                    return f"The {self.prior} prior has no {constant}: that is the {name} prior's."
         return super().declines(problem)
 
     def start(self, problem: Problem, rng: Generator) -> Start:
         """A quick fit sets the scales. Spare columns start on its residual, switched on."""
         columns = self.rank or min(USUAL_COLUMNS, *problem.shape)
-        fitted, noise = _pilot(problem, columns, rng)
+        matrix, noise = pilot(problem, columns, rng)
         noise = noise if self.sigma is None else self.sigma**2
         noise = max(noise, SMALLEST_NOISE * problem.mean_square)
         # A column of variance gamma has a singular value near gamma sqrt(m n).
         per_gamma = math.sqrt(math.prod(problem.shape))
-        edge = problem.noise_edge(math.sqrt(noise)) / problem.operator.gain / per_gamma
-        gammas = fitted.svd().values / per_gamma
+        edge = strongest_noise(problem, noise) / per_gamma
         # A fixed prior shares the signal among all the columns, and the others among the real ones.
-        sharing = columns if self.prior == "fixed" else max(fitted.rank, 1)
-        typical = max(float(np.linalg.norm(gammas)) / math.sqrt(sharing), edge)
+        sharing = columns if self.prior == "fixed" else max(matrix.rank, 1)
+        typical = max(matrix.norm() / per_gamma / math.sqrt(sharing), edge)
         prior = self._prior(sum(problem.shape), self.prior_scale * typical, self.prior_scale * edge)
-        matrix = fitted.svd().matrix()
-        if spares := columns - fitted.rank:
-            u, v = _directions(problem, fitted, spares, rng)
+        if spares := columns - matrix.rank:
+            svd = spectral_estimate(problem, problem.residual(matrix), spares, rng).svd()
             # The discrete chain hardly ever switches a column off, so there they start off.
             gamma = prior.spike if isinstance(prior, SpikeAndSlab) else 0.7 * edge
-            matrix += LowRank(*(side * math.sqrt(gamma * per_gamma) for side in (u, v)))
-        return Start(matrix, noise, prior, 0.4 * edge)
+            matrix += svd.with_values(np.full(spares, gamma * per_gamma)).matrix()
+        return Start(matrix, noise, prior, FAINT * edge)
 
     def _prior(self, size: int, typical: float, edge: float) -> Prior:
         """`typical` is a real column's gamma, and `edge` that of the noise's strongest."""
         # A spare column's gamma decays by 2 shape / D a sweep: keep that the same at every size.
-        shape = 1 + size / 60
-        priors: dict[str, Prior] = {
-            "fixed": Fixed(size, typical),
-            "inverse-gamma": InverseGamma(size, shape, rate=0.03 * edge * shape),
-            "gamma": Gamma(size, beta=math.sqrt((size + 1) / (0.2 * edge))),
-            "discrete": SpikeAndSlab(size, slab=typical, spike=0.1 * edge, chance=0.25),
+        shape = self.prior_shape or 1 + size / 60
+        usual = {
+            "gamma": typical,
+            "shape": shape,
+            "rate": 0.03 * edge * shape,
+            "beta": math.sqrt((size + 1) / (0.2 * edge)),
+            "slab": typical,
+            "spike": 0.1 * edge,
+            "chance": 0.25,
         }
-        return priors[self.prior]
+        kind = PRIORS[self.prior]
+        return kind(size, *(self._given(name) or usual[name] for name in kind.constants()))
 
-
-def _pilot(problem: Problem, columns: int, rng: Generator) -> tuple[LowRank, float]:
-    steps = AdaptiveALS(max_rank=columns).steps(problem, rng)
-    for _, step in zip(range(PILOT_SWEEPS), steps, strict=False):
-        if not step.searching:
-            break
-    assert isinstance(step.estimate, LowRank) and isinstance(step.details["sigma"], float)
-    return step.estimate, step.details["sigma"] ** 2
-
-
-def _directions(
-    problem: Problem, fitted: LowRank, count: int, rng: Generator
-) -> tuple[Floats, Floats]:
-    svd = spectral_estimate(problem, problem.residual(fitted), count, rng).svd()
-    return svd.u, svd.v
-
-
-def column_squares(matrix: LowRank) -> Floats:
-    """S for each column: its sum of squares over both factors."""
-    return sum((np.einsum("ik,ik->k", f, f) for f in (matrix.left, matrix.right)), np.zeros(1))
+    def _given(self, constant: str) -> float | None:
+        value: float | None = getattr(self, f"prior_{constant}")
+        return value

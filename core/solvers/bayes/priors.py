@@ -5,32 +5,51 @@ say about gamma is their sum of squares S. Each prior answers three questions ab
 """
 
 import math
-from dataclasses import dataclass
-from typing import Protocol
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
 from ...arrays import Floats
+from ...linalg.lowrank import LowRank
 
 
-class Prior(Protocol):
+def column_squares(matrix: LowRank) -> Floats:
+    """S for each column: its sum of squares over both factors."""
+    return sum((np.einsum("ik,ik->k", f, f) for f in (matrix.left, matrix.right)), np.zeros(1))
+
+
+@dataclass(frozen=True)
+class Prior(ABC):
+    size: int  # D
+
+    @classmethod
+    def constants(cls) -> list[str]:
+        return [field.name for field in fields(cls)[1:]]
+
+    def __str__(self) -> str:
+        listed = ", ".join(f"{name} {getattr(self, name):.3g}" for name in self.constants())
+        return f"The prior has {listed}."
+
+    @abstractmethod
     def draw_precision(self, squares: Floats, rng: Generator) -> Floats:
         """A draw of 1 / gamma given S, for the Gibbs sampler."""
 
+    @abstractmethod
     def mean_precision(self, squares: Floats) -> Floats:
         """E[1 / gamma given S], for variational Bayes."""
 
+    @abstractmethod
     def log_evidence(self, squares: Floats) -> Floats:
         """log E[gamma^(-D/2) exp(-S / (2 gamma))] under the prior, for the lower bound."""
 
 
 @dataclass(frozen=True)
-class Fixed:
+class Fixed(Prior):
     """Every column has the same variance, so none can switch off."""
 
-    size: int
     gamma: float
 
     def draw_precision(self, squares: Floats, rng: Generator) -> Floats:
@@ -44,10 +63,9 @@ class Fixed:
 
 
 @dataclass(frozen=True)
-class InverseGamma:
+class InverseGamma(Prior):
     """1 / gamma ~ Gamma(shape, rate): small variances are likely, and large ones possible."""
 
-    size: int
     shape: float
     rate: float
 
@@ -64,10 +82,9 @@ class InverseGamma:
 
 
 @dataclass(frozen=True)
-class Gamma:
+class Gamma(Prior):
     """gamma ~ Gamma((D + 1) / 2, rate beta^2 / 2), whose mode is the group lasso."""
 
-    size: int
     beta: float
 
     def draw_precision(self, squares: Floats, rng: Generator) -> Floats:
@@ -84,10 +101,9 @@ class Gamma:
 
 
 @dataclass(frozen=True)
-class SpikeAndSlab:
+class SpikeAndSlab(Prior):
     """gamma is the large `slab` with probability `chance`, and otherwise the tiny `spike`."""
 
-    size: int
     slab: float
     spike: float
     chance: float

@@ -12,7 +12,6 @@ from ...estimates.posterior import Draws, Gaussians
 from ...linalg.lowrank import LowRank
 from ...linalg.ridge import fit_rows
 from ...linalg.sparse import Sparse
-from ...problems.baseline import Baseline
 from ...problems.entries import Entries
 from ...problems.problem import Problem
 from ...problems.ratings import RatingsProblem
@@ -68,10 +67,11 @@ class RatingsGibbs(Solver):
         if not (rank := self.rank or min(usual, *problem.shape)):
             yield _biases_alone(problem)
             return
-        unit, ratings = problem.with_biases()
+        unit, baseline = problem.unit, problem.baseline
+        ratings = Problem(problem.operator, problem.measurements / unit)
         features = who_rated_features(problem.operator, rng)
-        users = _Side(ratings, features[0], rank, rank, rng)
-        items = _Side(ratings.transposed, features[1], rank, rank + 1, rng)
+        users = _Side(ratings, features[0], baseline.user_biases / unit, rank, rank + 1, rng)
+        items = _Side(ratings.transposed, features[1], baseline.item_biases / unit, rank, rank, rng)
         chain = Chain(self.burn_in, self.megabytes)
         while True:
             users.draw_factor(items, rng)
@@ -81,9 +81,6 @@ class RatingsGibbs(Solver):
             table = problem.operator.adjoint(squares)
             users.draw_noise(table.times(1 / items.noise[:, None])[:, 0], rng)
             items.draw_noise(table.transposed_times(1 / users.noise[:, None])[:, 0], rng)
-            # Like every solver's, the steps estimate what the baseline leaves.
-            left[:, rank] -= problem.baseline.user_biases / unit
-            right[:, rank + 1] -= problem.baseline.item_biases / unit
             draw = LowRank(unit * left, right)
             noise = LowRank(unit**2 * users.mean_noise[:, None], items.mean_noise[:, None])
             posterior = Draws(draw, rank, noise, chain.add(draw))
@@ -92,10 +89,8 @@ class RatingsGibbs(Solver):
 
 def _biases_alone(problem: RatingsProblem) -> Step:
     """Nothing is added to the baseline but the uncertainty of its biases."""
-    unit, ratings = problem.with_biases()
-    (m, n), pattern = problem.shape, problem.operator.pattern
-    biases = Baseline.fit(pattern.rows, pattern.cols, unit * ratings.measurements, problem.shape)
-    left = biases.mean + biases.user_biases - problem.baseline.user_biases
+    (m, n), biases = problem.shape, problem.biases
+    left = biases.mean - problem.baseline.mean + biases.user_biases - problem.baseline.user_biases
     right = biases.item_biases - problem.baseline.item_biases
     mean = LowRank(np.column_stack([left, np.ones(m)]), np.column_stack([np.ones(n), right]))
     spreads = np.outer(biases.variances[0], [1, 0, 0]), np.outer(biases.variances[1], [0, 0, 1])
@@ -106,16 +101,27 @@ def _biases_alone(problem: RatingsProblem) -> Step:
 
 
 class _Side:
-    """The users or the items. The two factors are [M, a, 1] and [N, 1, b]."""
+    """The users or the items. The two factors are [M, a, 1] and [N, 1, b].
+
+    The baseline is already off the ratings, so a and b are corrections to its biases. Only the
+    prior is about the whole bias.
+    """
 
     def __init__(
-        self, ratings: Problem, features: Floats, rank: int, bias: int, rng: Generator
+        self,
+        ratings: Problem,
+        features: Floats,
+        biases: Floats,
+        rank: int,
+        ones: int,
+        rng: Generator,
     ) -> None:
         assert isinstance(ratings.operator, Entries)
         self._pattern, self._values = ratings.operator.pattern, ratings.measurements
         self._counts = ratings.operator.degrees[0]
         self._model = TasteModel(features, rank + 1)
-        self._ones = 2 * rank + 1 - bias  # the column that meets the other side's bias
+        self._ones = ones  # the column that meets the other side's bias
+        self._taken_off = np.pad(biases[:, None], ((0, 0), (rank, 0)))
         self._free = np.pad(rng.normal(0, 0.1, (len(features), rank)), ((0, 0), (0, 1)))
         self._typical_noise = 0.8
         self.noise = self.mean_noise = np.full(len(features), self._typical_noise)
@@ -129,11 +135,11 @@ class _Side:
         weights = other.noise**-0.5
         data = Sparse(self._pattern, self._values * weights.take(self._pattern.cols))
         ridge = np.outer(self.noise, np.insert(self._model.precisions, self._ones, PINNED))
-        pull = ridge * np.insert(self._model.means, self._ones, 1.0, axis=1)
+        pull = ridge * np.insert(self._model.means - self._taken_off, self._ones, 1.0, axis=1)
         jitter = rng.standard_normal(ridge.shape) * np.sqrt(self.noise)[:, None]
         fit = fit_rows(data, other.factor() * weights[:, None], ridge, pull=pull, noise=jitter)
         self._free = np.delete(fit.factor, self._ones, axis=1)
-        self._model.draw(self._free, rng)
+        self._model.draw(self._free + self._taken_off, rng)
 
     def draw_noise(self, squares: Floats, rng: Generator) -> None:
         """1 / noise ~ Gamma(shape, rate shape x typical), and typical ~ Gamma(1, 1)."""

@@ -4,12 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.random import Generator
 
 from ...estimates.posterior import Gaussians
-from ...linalg.lowrank import LowRank
-from ...problems.operator import Uncertainty
 from ...problems.problem import Problem
 from ..base import SMALLEST_NOISE, Step
 from ..colours import Colour
@@ -20,7 +17,9 @@ from ..diagnostics import (
     STRUCTURE,
     Diagnostic,
 )
-from .model import BayesianSolver, column_squares
+from .mean_field import Factors, GaussianRows, update_factors
+from .model import BayesianSolver
+from .priors import Prior, column_squares
 
 ELBO = Diagnostic("ELBO", "Lower bound, nats", {"elbo": "ELBO"})
 
@@ -32,6 +31,7 @@ class VariationalBayes(BayesianSolver):
     Model:    as the Gibbs sampler's.
     Update:   ALS in which the other factor's covariances are added to each Gram matrix, then
               E[1 / gamma] and sigma. Each update raises the evidence lower bound (ELBO).
+              The factors' update is in `mean_field`, and gamma's in `priors`.
     Cost:     about twice ALS. Its intervals are too narrow, as it ignores all dependence.
     Paper:    Alquier, Bayesian Estimation of Low-rank Matrices (2014).
     """
@@ -48,40 +48,31 @@ class VariationalBayes(BayesianSolver):
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         start, count = self.start(problem, rng), problem.operator.size
-        means, columns, noise = (
-            [start.matrix.left, start.matrix.right],
-            start.matrix.rank,
-            start.noise,
-        )
-        covariances = [np.zeros((side, columns * (columns + 1) // 2)) for side in problem.shape]
-        diagonal = np.arange(1, columns + 1).cumsum() - 1  # its places in a packed triangle
-        precisions, before = start.prior.mean_precision(column_squares(start.matrix)), -math.inf
+        prior, noise, bound = start.prior, start.noise, -math.inf
+        right = GaussianRows.certain(start.matrix.right)
+        precisions = prior.mean_precision(column_squares(start.matrix))
         while True:
-            variance, entropy = noise / self.temperature, 0.0
-            for side, view in enumerate((problem, problem.transposed)):
-                other = Uncertainty(covariances=covariances[1 - side])
-                ridge = variance * precisions
-                fit = view.operator.infer_factor(view.measurements, means[1 - side], ridge, other)
-                assert fit.inverse is not None
-                means[side], covariances[side] = fit.factor, variance * fit.inverse
-                entropy += (fit.factor.size * (1 + math.log(variance)) - fit.log_det) / 2
-            mean = LowRank(*means)
-            spreads = [each[:, diagonal].sum(axis=0) for each in covariances]
-            squares = column_squares(mean) + spreads[0] + spreads[1]
-            # The expected squared residual, by way of the normal equations just solved.
-            right_squares = (mean.right**2).sum(axis=0) + spreads[1]
-            expected = problem.norm**2 - fit.explained + variance * mean.right.size
-            expected = max(expected - float(ridge @ right_squares), 0.0)
-            precisions = start.prior.mean_precision(squares)
+            # Each update is the best for one part of the approximation, with the rest held still.
+            factors = update_factors(problem, right, precisions, noise / self.temperature)
+            right, precisions = factors.right, prior.mean_precision(factors.squares)
             if self.learns_noise:
-                variance = noise = max(expected / count, SMALLEST_NOISE * problem.mean_square)
-            bound = entropy + float(start.prior.log_evidence(squares).sum())
-            bound -= (count * math.log(2 * math.pi * variance) + expected / variance) / 2
-            active = start.active(precisions, squares)
-            posterior = Gaussians(mean, active, start.everywhere(noise), *covariances)
-            error = problem.misfit(mean)
-            details = start.details(precisions, noise) | {"elbo": bound}
-            note = f"{posterior.rank} of its {columns} columns are switched on."
-            # Per measurement, the rise in the bound does not depend on the data's units.
-            yield Step(posterior, error, details, note, change=(bound - before) / count / 10)
-            before = bound
+                noise = max(factors.squared_error / count, SMALLEST_NOISE * problem.mean_square)
+            before, bound = bound, lower_bound(factors, prior, noise / self.temperature, count)
+
+            active = start.active(precisions, factors.squares)
+            covariances = factors.left.covariances, factors.right.covariances
+            yield Step(
+                Gaussians(factors.mean, active, start.everywhere(noise), *covariances),
+                problem.misfit(factors.mean),
+                start.details(precisions, noise) | {"elbo": bound},
+                start.note(active),
+                # Per measurement, the rise in the bound does not depend on the data's units.
+                change=(bound - before) / count / 10,
+            )
+
+
+def lower_bound(factors: Factors, prior: Prior, noise: float, count: int) -> float:
+    """The ELBO: E[log likelihood] + E[log prior] + entropy, all under the approximation."""
+    likelihood = -(count * math.log(2 * math.pi * noise) + factors.squared_error / noise) / 2
+    plausibility = float(prior.log_evidence(factors.squares).sum())
+    return likelihood + plausibility + factors.left.entropy + factors.right.entropy
