@@ -48,8 +48,10 @@ class Sparse:
         offsets, col_offsets = offsets.cumsum(), col_offsets.cumsum()
         if in_order:
             return cls(Pattern(cols, offsets, col_offsets), values)
-        rows, values = _sort(cols, col_offsets, rows, values)
-        return cls(Pattern(rows, col_offsets, offsets), values).transposed()
+        rows, values = _sort(sparse_kernels.sort_by_key, col_offsets, cols, rows, values)
+        cols = Pattern(rows, col_offsets, offsets).rows
+        cols, values = _sort(sparse_kernels.sort_by_key, offsets, rows, cols, values)
+        return cls(Pattern(cols, offsets, col_offsets), values)
 
     @property
     def shape(self) -> Shape:
@@ -57,7 +59,8 @@ class Sparse:
 
     def transposed(self) -> Self:
         pattern = self.pattern
-        rows, values = _sort(pattern.cols, pattern.col_offsets, pattern.rows, self.values)
+        entries = pattern.offsets, pattern.cols, self.values
+        rows, values = _sort(sparse_kernels.transpose, pattern.col_offsets, *entries)
         flipped = Pattern(rows, pattern.col_offsets, pattern.offsets)
         return replace(self, pattern=flipped, values=values)
 
@@ -84,8 +87,9 @@ class Sparse:
 
 
 def _sort(
-    keys: Indices, offsets: Indices, others: Indices, values: Floats
+    kernel: Callable[..., None], offsets: Indices, first: Indices, second: Indices, values: Floats
 ) -> tuple[Indices, Floats]:
-    result = np.empty_like(others), np.empty_like(values)
-    spread(sparse_kernels.sort_by_key, offsets, 2, keys, others, values, offsets.copy(), *result)
+    """The entries' other index and their values, in order of the index that has `offsets`."""
+    result = np.empty_like(second), np.empty_like(values)
+    spread(kernel, offsets, 2, first, second, values, offsets.copy(), *result)
     return result

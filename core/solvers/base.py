@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 from numpy.random import Generator
 
 from ..arrays import Floats
+from ..estimates.held_out import HeldOut
 from ..estimates.protocol import Estimate
 from ..linalg.lowrank import LowRank, ThinSVD
 from ..linalg.svd import truncated_svd
@@ -39,6 +40,7 @@ class Step:
     may_rest: bool = False  # the residual may stand still for a while: only a vanishing one ends it
     change: float | None = None  # its own measure, to hold against the tolerance instead
     share_done: float = 0.0  # for a progress bar, from a solver that knows how long it will take
+    held_out: HeldOut | None = None  # from a solver that checks itself
 
 
 @dataclass(frozen=True, kw_only=True)

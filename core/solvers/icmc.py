@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from ..arrays import Flags, Floats
 from ..linalg.lowrank import LowRank
 from ..problems.entries import Entries
 from ..problems.problem import Problem
@@ -38,26 +39,11 @@ class ICMC(FixedRankSolver):
     )
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        entries = problem.operator
-        assert isinstance(entries, Entries)
-        links = entries.adjoint(1 / entries.repeats)
         factors = [np.zeros((side, self.rank)) for side in problem.shape]
         solved = [np.zeros(side, bool) for side in problem.shape]
-        seeds = np.argsort(-entries.degrees[0], kind="stable")[: self.rank]
+        seeds = np.argsort(-problem.operator.degrees[0], kind="stable")[: self.rank]
         factors[0][seeds], solved[0][seeds] = np.eye(self.rank), True
-        turns = (1, problem.transposed, links.transposed_times), (0, problem, links.times)
-        while True:
-            reached = 0
-            for side, view, sum_neighbours in turns:
-                other = factors[1 - side]
-                counts = sum_neighbours(solved[1 - side][:, None] * 1.0)[:, 0].round()
-                counts[solved[side]] = 0
-                wave = counts >= max(self.rank, WAVE * counts.max())
-                # Unsolved neighbours are still zero, so they take no part in the fit.
-                ridge = np.full(self.rank, 1e-15 * float((other**2).max()) or 1.0)
-                factors[side] = np.where(wave[:, None], fit_left(view, other, ridge), factors[side])
-                solved[side] |= wave
-                reached += int(wave.sum())
+        for reached in cascade(problem, factors, solved):
             rows, cols = (int((~flags).sum()) for flags in solved)
             note = f"The cascade never reached {rows:,} rows and {cols:,} columns."
             stuck = not reached and rows + cols > 0
@@ -68,3 +54,24 @@ class ICMC(FixedRankSolver):
                 stalled=stuck,
                 searching=reached > 0,
             )
+
+
+def cascade(problem: Problem, factors: list[Floats], solved: list[Flags]) -> Iterator[int]:
+    """Extend both lists' arrays by a wave at a time, and yield how many lines it reached."""
+    entries, rank = problem.operator, factors[0].shape[1]
+    assert isinstance(entries, Entries)
+    links = entries.adjoint(1 / entries.repeats)
+    turns = (1, problem.transposed, links.transposed_times), (0, problem, links.times)
+    while True:
+        reached = 0
+        for side, view, sum_neighbours in turns:
+            other = factors[1 - side]
+            counts = sum_neighbours(solved[1 - side][:, None] * 1.0)[:, 0].round()
+            counts[solved[side]] = 0
+            wave = counts >= max(rank, WAVE * counts.max())
+            # Unsolved neighbours are still zero, so they take no part in the fit.
+            ridge = np.full(rank, 1e-15 * float((other**2).max()) or 1.0)
+            factors[side] = np.where(wave[:, None], fit_left(view, other, ridge), factors[side])
+            solved[side] |= wave
+            reached += int(wave.sum())
+        yield reached

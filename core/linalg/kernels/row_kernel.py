@@ -1,8 +1,9 @@
 """The kernel that ALS, Gibbs sampling and variational Bayes share: one ridge regression a row.
 
-For row i, with v_j the other factor's rows at its observed columns and y_j the values there,
+For row i, with v_j the other factor's rows at its observed columns, y_j the values there and w_j
+their weights,
 
-    Q = diag(ridge_i) + extra_i + sum_j v_j v_j^T = L L^T,      h = pull_i + sum_j y_j v_j
+    Q = diag(ridge_i) + extra_i + sum_j w_j v_j v_j^T = L L^T,      h = pull_i + sum_j w_j y_j v_j
     out_i = Q^-1 h + L^-T noise_i
 
 so that `noise` turns the solution into a Gaussian draw with covariance proportional to Q^-1.
@@ -21,15 +22,15 @@ TILE = 8
 
 @kernel
 def solve_rows(
-    offsets: Indices, cols: Indices, values: Floats, other: Floats,
+    offsets: Indices, cols: Indices, values: Floats, weights: Floats, other: Floats,
     ridge: Floats, extra: Floats, pull: Floats, noise: Floats,
     out: Floats, explained: Floats, inverse: Floats, pivots: Floats,
     gram: Floats, work: Floats, start: int, stop: int,
 ) -> None:  # fmt: skip
     """Fill `out`, h^T Q^-1 h in `explained`, Q^-1 in `inverse` and L's diagonal in `pivots`.
 
-    `ridge` has one row or one for each. `extra`, `pull`, `noise`, `inverse` and `pivots` are
-    skipped when they have no rows. `gram` and `work` are this call's scratch space.
+    `ridge` has one row or one for each. `weights`, `extra`, `pull`, `noise`, `inverse` and `pivots`
+    are skipped when they are empty. `gram` and `work` are this call's scratch space.
     """
     rank = out.shape[1]
     size = rank * (rank + 1) // 2
@@ -39,7 +40,8 @@ def solve_rows(
         batch = min(LANES, stop - first)
         for lane in range(batch):
             row = first + lane
-            _normal_equations(cols, values, offsets[row], offsets[row + 1], other, rank, gram)
+            begin, end = offsets[row], offsets[row + 1]
+            _normal_equations(cols, values, weights, begin, end, other, rank, gram)
             for a in range(rank):
                 packed = a * (a + 1) // 2
                 for b in range(a + 1):
@@ -69,9 +71,10 @@ def solve_rows(
 
 @kernel
 def _normal_equations(
-    cols: Indices, values: Floats, first: int, last: int, other: Floats, rank: int, gram: Floats
-) -> None:
-    """The lower triangle of sum v v^T in `gram`, and sum y v in its last row.
+    cols: Indices, values: Floats, weights: Floats, first: int, last: int,
+    other: Floats, rank: int, gram: Floats,
+) -> None:  # fmt: skip
+    """The lower triangle of sum w v v^T in `gram`, and sum w y v in its last row.
 
     One tile at a time, so that the running sums stay in the processor's registers.
     """
@@ -82,6 +85,8 @@ def _normal_equations(
             for entry in range(np.uint64(first), np.uint64(last)):
                 col = np.uint64(cols[entry])
                 v = load(other, col, b)
+                if len(weights):
+                    v = v * repeat(weights[entry])
                 right_side += v * repeat(values[entry])
                 s0 += v * repeat(other[col, at])
                 s1 += v * repeat(other[col, at + np.uint64(1)])

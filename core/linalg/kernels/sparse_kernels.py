@@ -109,6 +109,23 @@ def count_entries(rows: Indices, cols: Indices, per_row: Indices, per_col: Indic
 
 
 @kernel
+def transpose(
+    offsets: Indices, cols: Indices, values: Floats, cursors: Indices,
+    sorted_rows: Indices, sorted_values: Floats, start: int, stop: int,
+) -> None:  # fmt: skip
+    """`sort_by_key` for entries in row-major order, whose rows need not be written out."""
+    for row in range(len(offsets) - 1):
+        first = _first_from(cols, offsets[row], offsets[row + 1], start)
+        last = _first_from(cols, first, offsets[row + 1], stop)
+        for entry in range(np.uint64(first), np.uint64(last)):
+            col = np.uint32(cols[entry])
+            place = np.uint64(cursors[col])
+            cursors[col] += 1
+            sorted_rows[place] = row
+            sorted_values[place] = values[entry]
+
+
+@kernel
 def sort_by_key(
     keys: Indices, others: Indices, values: Floats, cursors: Indices,
     sorted_others: Indices, sorted_values: Floats, start: int, stop: int,
