@@ -1,6 +1,6 @@
 """What a solver is: options, and one generator that yields fresh steps while it has any."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, ClassVar
 
@@ -41,6 +41,7 @@ class Step:
     change: float | None = None  # its own measure, to hold against the tolerance instead
     share_done: float = 0.0  # for a progress bar, from a solver that knows how long it will take
     held_out: HeldOut | None = None  # from a solver that checks itself
+    doubts: Sequence[str] = ()  # why it is unsure of this estimate
 
 
 @dataclass(frozen=True, kw_only=True)

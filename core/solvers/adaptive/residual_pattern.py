@@ -7,13 +7,14 @@ from numpy.random import Generator
 
 from ...arrays import Floats
 from ...linalg.lowrank import ThinSVD
+from ...linalg.sparse import Sparse
 from ...linalg.svd import truncated_svd
 from ...problems.operator import Operator
 
 LOOKS = 3  # in a row that find nothing, since a power step takes a few to turn to a new pattern
 
 
-class Leftover:
+class ResidualPattern:
     """Follows the residuals of one fit, until they are plainly noise."""
 
     def __init__(self, operator: Operator, rng: Generator) -> None:
@@ -25,8 +26,9 @@ class Leftover:
         """How far its largest singular value stands above what random signs would give."""
         if not self._looks:
             return 0.0
-        residual = residual_now()
-        matrix, squares = self._operator.adjoint(residual), self._operator.adjoint(residual**2)
+        matrix = self._operator.adjoint(residual_now())
+        assert isinstance(matrix, Sparse)
+        squares = Sparse(matrix.pattern, matrix.values**2)
         self._top = truncated_svd(matrix, 1, self._rng, self._top, tolerance=0.1)
         # Independent entries give about the longest row plus the longest column.
         m, n = matrix.shape

@@ -1,49 +1,52 @@
-"""The default solver: alternating least squares that sets its own ridge and rank."""
+"""The default solver: alternating least squares that checks itself on held-out samples."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count, islice
-from typing import Annotated
+from collections.abc import Generator as Steps
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
+from ...arrays import Floats
+from ...estimates.held_out import HeldOut
 from ...linalg.lowrank import LowRank
 from ...options import Option
+from ...problems.columns import column_means
+from ...problems.entries import Entries
 from ...problems.problem import Problem
+from ...problems.subsets import merge_repeats, pattern_of
 from ..base import LARGEST_RANK, Solver, Step
 from ..colours import Colour
-from ..diagnostics import (
-    NOISE_LEVEL,
-    STRUCTURE,
-)
+from ..diagnostics import NOISE_LEVEL, STRUCTURE
+from .assumptions import plain_model_suffices
+from .candidates import PLAIN, candidates
+from .contest import FEWEST, Contest
+from .doubts import disagreement, doubts_about
+from .exact import ExactSearch, witnesses
+from .factor_model import FactorModel
+from .search import settle, trim
 from .state import AdaptiveState
 
-FIRST_COLUMNS = 6
-COOLING = 0.7
-SMALL = 500  # samples
-MOST_TRIAL_SWEEPS = 300
-WEAK = 0.1  # a singular value, against the largest
-SETTLED = 0.01  # the fall in the noise variance, in one sweep, below which columns are judged
+STEP_WORK = 100_000  # samples that the sweeps of one step may visit, while nothing new is shown
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, kw_only=True)
 class AdaptiveALS(Solver):
-    """ALS that learns the noise level, a ridge for each column and, if none is given, the rank.
+    """ALS that learns the noise and the rank, and checks its model on held-out samples.
 
     Model:    b = A(L R^T) + noise of variance s^2, and column l of a factor is N(0, g_l).
     Update:   ALS with the ridge s^2 / g_l, then new s^2 and g from the fit. As s^2 starts high
               and falls with the residual, this anneals: strong columns are found first, which is
               what recovers a matrix from barely more samples than it has degrees of freedom.
-    Caution:  once s^2 stops falling, the rest is noise. The ridge then also counts the other
-              factor's uncertainty, which lets columns that only fit noise fade away.
-    Holes:    with too few columns, a fit gains a little on the samples by going wild in a wide
-              hole. So while the residual holds a pattern, the ridge rises with its strength.
-    Rank:     columns are added from the residual while they raise the evidence. An exact
-              fit is then tried with fewer. A small table, where evidence is weak, is also tried
-              for an exact fit.
-    Cost:     as ALS.
+    Rank:     columns are added from the residual while they raise the evidence.
+    Check:    an exact fit that predicts a few held-out samples ends the search. So does a residual
+              that is plain Gaussian noise, if samples are plenty. Otherwise other models compete
+              on held-out samples, and the winner is fitted to all of them.
+    Cost:     as ALS for each sweep. A contest takes five to twenty fits.
     Paper:    none. It is variational Bayes with each row's variances worked out from its degree.
     """
 
@@ -60,123 +63,115 @@ class AdaptiveALS(Solver):
     max_rank: Annotated[
         int, Option("Largest rank", "How far to look when no rank is given.", 1, LARGEST_RANK)
     ] = LARGEST_RANK
+    other_models: Annotated[
+        bool,
+        Option("Try other models", "For outliers, uneven noise and columns in unlike units."),
+    ] = True
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        state = AdaptiveState(problem, rng)
-        if self.rank and problem.degrees_of_freedom(self.rank) <= problem.operator.size:
-            for _ in self._anneal(state, self.rank):  # only an exact fit ends the run this early
-                yield _step(state, may_rest=True)
-        else:  # a rank that the samples cannot pay for is only a limit to the search
-            for _ in self._find_rank(state):
-                yield _step(state, searching=True)
-            trimmed = _trim(state)
-            for state in trimmed:
-                yield _step(state, searching=True)
-        if not self.rank and problem.operator.size <= SMALL:
-            state = self._exact_fit(problem, state.rank, rng) or state
-        while True:
-            state.sweep(caution=1.0)
-            if not state.rank and (constant := _plain_mean(problem)):
-                note = "The samples show no pattern beyond their mean."
-                details = {"sigma": float(problem.measurements.std())}
-                yield Step(constant, None, details, note, finished=True)
-                return
-            yield _step(state)
+        return Session(self, problem, rng).steps()
 
-    def _anneal(self, state: AdaptiveState, rank: int) -> Iterator[None]:
-        state.add_columns(rank)
-        spare = state.problem.operator.size / state.problem.degrees_of_freedom(rank) - 1
-        if spare < 0:
-            return
-        # The scarcer the samples, the more slowly the noise may fall and yet reach zero.
-        patience = min(0.05, 0.005 * spare**2 + 1e-5)
-        while state.sweep(caution=0.0) > patience:
-            yield
-        if spare > 1:
-            return
-        # With so few samples a stall may be a trap rather than noise. Cool by force to find out.
-        state.add_columns(rank - state.rank)
-        error, noise = math.inf, state.noise
-        for sweep in count():
-            state.noise = min(state.noise, max(noise * COOLING**sweep, state.least_noise))
-            state.sweep(caution=0.0)
-            yield
-            if COOLING**sweep < 0.01 and state.error > 0.998 * error:
-                break
-            error = state.error
-        state.noise = min(noise, state.error**2 / max(spare * state.problem.operator.size / 2, 1))
 
-    def _find_rank(self, state: AdaptiveState) -> Iterator[None]:
-        problem = state.problem
-        largest = min(*problem.shape, self.rank or self.max_rank)
-        if problem.operator.size <= SMALL:
-            # More columns than the samples can pay for would all pass for noise, the real ones too.
-            largest = min(largest, _affordable_rank(problem))
-        found, extra = -1, FIRST_COLUMNS
-        while found < state.rank < largest and not state.is_exact:
-            found = state.rank
-            state.add_columns(min(extra, largest - found))
-            for sweep in count(1):
-                fall = state.sweep(caution=1.0)
-                yield
-                if state.is_exact or (sweep >= 4 and abs(fall) < SETTLED):
+class Session:
+    """One run of the default, from the plain fit to the model that it settles on."""
+
+    def __init__(self, solver: AdaptiveALS, problem: Problem, rng: Generator) -> None:
+        self._solver, self._given, self._rng = solver, problem, rng
+        self._has_entries = isinstance(problem.operator, Entries)
+        self._problem = merge_repeats(problem) if self._has_entries else problem
+        self._largest = min(*problem.shape, solver.rank or solver.max_rank)
+        self._split = witnesses(self._problem, solver.rank, rng)
+
+    def steps(self) -> Iterator[Step]:
+        search = ExactSearch(self._split, self._solver.rank, self._largest, self._rng)
+        for _ in search.first_fit():  # only a vanishing residual ends the run this early
+            yield self._step(search.state, may_rest=True, searching=not search.rank)
+        if not search.succeeded:
+            shown = self._step(search.state, searching=True)
+            for _ in self._now_and_then(search.other_starts()):
+                yield replace(shown, note="It is trying other starts.")
+        state = search.state
+        if search.succeeded:
+            for _ in trim(state):
+                yield self._step(state, searching=True)
+            yield from self._polish(state, self._witness(state))
+            return
+        for _ in settle(state):
+            yield self._step(state, searching=True)
+        if not self._has_entries or self._problem.operator.size < 2:
+            yield from self._polish(state, None)
+        is_plain = not self._solver.other_models or plain_model_suffices(state, self._rng)
+        if is_plain and len(self._split.values) >= FEWEST:
+            yield from self._polish(state, self._witness(state))
+        yield from self._compete(state, is_plain)
+
+    def _compete(self, state: AdaptiveState, is_plain: bool) -> Iterator[Step]:
+        problem, rng = self._problem, self._rng
+        entrants = candidates(problem, self._solver.rank, self._largest, rng)
+        contest = Contest(problem, entrants[:1] if is_plain else entrants, rng)
+        shown = self._step(state, searching=True)
+        for candidate in self._now_and_then(contest.run()):
+            yield replace(shown, note=f"On held-out samples it is trying {candidate.description}.")
+        winner = contest.winner
+        held_out, solver, step = contest.report(winner), winner.candidate.solver, winner.fits[-1]
+        if not winner.candidate.checks_itself:
+            if isinstance(solver, FactorModel) and isinstance(step.estimate, LowRank):
+                solver = replace(solver, start=step.estimate)
+            for step in solver.steps(problem, rng):
+                yield self._rescored(step, searching=True)
+                if step.finished:
                     break
-            state.keep(state.evidence() > 0)
-            extra = max(FIRST_COLUMNS, state.rank) if state.rank == found + extra else 2
+        others = [fit.estimate for each in contest.entrants for fit in each.fits[-2:]]
+        doubts = doubts_about(held_out) + disagreement(problem, step.estimate, others, held_out, rng)
+        note = _note(f"rank {step.estimate.rank}: {winner.candidate.description}", held_out, doubts)
+        yield self._rescored(step, note=note, held_out=held_out, doubts=doubts, finished=True)
 
-    def _exact_fit(self, problem: Problem, found: int, rng: Generator) -> AdaptiveState | None:
-        """A few samples are weak evidence for anything, unless they fit a low rank exactly."""
-        most = min(_affordable_rank(problem), found + 2, self.max_rank)
-        for rank in range(max(found, 1), most + 1):
-            state = AdaptiveState(problem, rng)
-            for _ in islice(self._anneal(state, rank), MOST_TRIAL_SWEEPS):
-                if state.is_exact:
-                    state.noise = state.least_noise
-                    return state
-        return None
+    def _polish(self, state: AdaptiveState, held_out: HeldOut | None) -> Iterator[Step]:
+        """Sweep on all the samples until the run's tolerance is met."""
+        is_exact = state.is_exact
+        if held_out and not (is_exact and held_out.ratio < 1e-3):
+            fitted, state = state.estimate, AdaptiveState(self._problem, self._rng)
+            state.start_from(fitted)
+        doubts = [] if is_exact else doubts_about(held_out) * self._has_entries
+        while True:
+            fall = state.sweep(caution=0.0 if is_exact else 1.0)
+            if held_out and state.problem is self._split.training:
+                held_out = replace(held_out, predictions=self._predictions(state))
+            level = "no noise" if state.is_exact else f"noise of about {math.sqrt(state.noise):.3g}"
+            note = _note(f"rank {state.rank} and found {level}", held_out, doubts)
+            # The tolerance is against the samples' size, which a shift makes far too lenient.
+            is_early = is_exact and fall > 0.01 and state.error > 1e-6 * state.spread
+            yield self._step(state, note=note, held_out=held_out, doubts=doubts, searching=is_early)
+
+    def _witness(self, state: AdaptiveState) -> HeldOut | None:
+        split = self._split
+        if not len(split.values):
+            return None
+        means = column_means(split.training)[split.cols]
+        return HeldOut(split.rows, split.cols, split.values, self._predictions(state), means)
+
+    def _predictions(self, state: AdaptiveState) -> Floats:
+        return state.estimate.predict(self._split.rows, self._split.cols)
+
+    def _step(self, state: AdaptiveState, **fields: Any) -> Step:
+        residual = None
+        if self._problem is self._given:
+            residual = state.error
+            if state.problem is not self._given:
+                misses = self._predictions(state) - self._split.values
+                residual = math.hypot(residual, np.linalg.norm(misses))
+        return Step(state.estimate, residual, {"sigma": math.sqrt(state.noise)}, **fields)
+
+    def _rescored(self, step: Step, **fields: Any) -> Step:
+        """A candidate's step, with its residual on the samples as they were given."""
+        pattern = pattern_of(self._given)
+        misses = step.estimate.predict(pattern.rows, pattern.cols) - self._given.measurements
+        return Step(step.estimate, float(np.linalg.norm(misses)), step.details, **fields)
+
+    def _now_and_then(self, work: Iterator[Item]) -> Iterator[Item]:
+        return islice(work, 0, None, min(20, 1 + STEP_WORK // self._problem.operator.size))
 
 
-def _trim(state: AdaptiveState) -> Iterator[AdaptiveState]:
-    """In an exact fit every column has evidence, so drop the weakest while it stays exact."""
-    values = LowRank(*state.factors).svd().values
-    if not state.is_exact or (values > WEAK * values.max(initial=0)).all():
-        return
-    while state.rank > 1:
-        trial = state.without_weakest()
-        for sweep in count(1):
-            fall = trial.sweep(caution=1.0)
-            if trial.is_exact:
-                break
-            if sweep >= 4 and fall < SETTLED:
-                return
-            yield state
-        yield (state := trial)
-
-
-def _affordable_rank(problem: Problem) -> int:
-    """The largest with fewer degrees of freedom than there are samples, and at least 1."""
-    ranks = range(2, min(problem.shape) + 1)
-    return 1 + sum(problem.degrees_of_freedom(rank) < problem.operator.size for rank in ranks)
-
-
-def _plain_mean(problem: Problem) -> LowRank | None:
-    """The mean in every entry, if it is clearly not zero."""
-    values, (m, n) = problem.measurements, problem.shape
-    is_clear = abs(values.mean()) * math.sqrt(len(values)) > 3.5 * values.std()
-    if "entries" not in problem.kinds or not is_clear:
-        return None
-    return LowRank(np.full((m, 1), values.mean()), np.ones((n, 1)))
-
-
-def _step(state: AdaptiveState, *, searching: bool = False, may_rest: bool = False) -> Step:
-    sigma = math.sqrt(state.noise)
-    level = "no noise" if state.is_exact else f"noise of about {sigma:.3g}"
-    note = f"It chose rank {state.rank} and found {level}."
-    return Step(
-        LowRank(*state.factors),
-        state.error,
-        {"sigma": sigma},
-        note,
-        searching=searching,
-        may_rest=may_rest,
-    )
+def _note(choice: str, held_out: HeldOut | None, doubts: Sequence[str]) -> str:
+    unsure = f"It is unsure: {', and '.join(doubts)}." if doubts else ""
+    return " ".join(part for part in (f"It chose {choice}.", str(held_out or ""), unsure) if part)

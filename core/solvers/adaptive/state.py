@@ -11,9 +11,9 @@ from ...linalg.lowrank import LowRank
 from ...problems.problem import Problem
 from ..als import fit_left
 from ..base import SMALLEST_NOISE, spectral_estimate
-from .residual_pattern import Leftover
+from .residual_pattern import ResidualPattern
 
-EXACT = 1e-5  # a relative residual
+EXACT = 1e-5  # a residual, against the samples' spread
 RESTRAINT = 0.25  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
 LEAST_PATTERN = 1e-4  # of the noise's strength; a pattern in a few rows passes for chance
 
@@ -23,14 +23,24 @@ class AdaptiveState:
 
     def __init__(self, problem: Problem, rng: Generator) -> None:
         self.problem, self._rng = problem, rng
-        self._leftover, self._restraint = Leftover(problem.operator, rng), 0.0
+        self._pattern, self._restraint = ResidualPattern(problem.operator, rng), 0.0
         self.factors = [np.zeros((side, 0)) for side in problem.shape]
         self.variances = list(self.factors)
-        self.degrees = problem.operator.degrees
         self.error = problem.norm
         self.noise = problem.mean_square
         self.least_noise = SMALLEST_NOISE * problem.mean_square
         self.stretch = 1.0
+        # About the mean, or a large shift would make any fit look exact.
+        squares = problem.norm**2 - problem.measurements.sum() ** 2 / problem.operator.size
+        self.spread = float(np.sqrt(max(squares, 1e-4 * problem.norm**2)))
+
+    @property
+    def degrees(self) -> tuple[Floats, Floats]:
+        return self.problem.operator.degrees
+
+    @property
+    def estimate(self) -> LowRank:
+        return LowRank(*self.factors)
 
     @property
     def rank(self) -> int:
@@ -38,7 +48,7 @@ class AdaptiveState:
 
     @property
     def is_exact(self) -> bool:
-        return self.error <= EXACT * self.problem.norm
+        return self.error <= EXACT * self.spread
 
     def add_columns(self, count: int) -> None:
         if not count:
@@ -49,7 +59,15 @@ class AdaptiveState:
             for old, factor in zip(self.factors, (new.left, new.right), strict=True)
         ]
         self.variances = [np.pad(old, ((0, 0), (0, count))) for old in self.variances]
-        self.stretch, self._leftover = 1.0, Leftover(self.problem.operator, self._rng)
+        self.stretch, self._pattern = 1.0, ResidualPattern(self.problem.operator, self._rng)
+
+    def start_from(self, matrix: LowRank) -> None:
+        """Take over another fit. What it leaves of the samples is the noise."""
+        self.factors = [matrix.left, matrix.right]
+        self.variances = [np.zeros(factor.shape) for factor in self.factors]
+        self._measure()
+        self.noise = max(self.error**2 / self.problem.operator.size, self.least_noise)
+        self.stretch, self._pattern = 1.0, ResidualPattern(self.problem.operator, self._rng)
 
     def keep(self, columns: Flags) -> None:
         self.factors = [factor[:, columns] for factor in self.factors]
@@ -59,10 +77,7 @@ class AdaptiveState:
     def without_weakest(self) -> Self:
         """A copy with one column less, whose part of the fit is now taken for noise."""
         smaller = copy(self)
-        smaller._balance()
-        smaller.keep(np.arange(self.rank) < self.rank - 1)
-        smaller.noise = max(smaller.error**2 / self.problem.operator.size, self.least_noise)
-        smaller._leftover = Leftover(self.problem.operator, self._rng)
+        smaller.start_from(self.estimate.svd().top(self.rank - 1).matrix())
         return smaller
 
     def _balance(self) -> None:
@@ -86,7 +101,7 @@ class AdaptiveState:
         if not alive.all():
             self.keep(alive)
         least = LEAST_PATTERN * problem.noise_edge(np.sqrt(self.noise))
-        self._restraint = caution and RESTRAINT * (self._leftover.strength(self._residual) + least)
+        self._restraint = caution and RESTRAINT * (self._pattern.strength(self._residual) + least)
         parameters = 0.0
         for side, view in enumerate((problem, problem.transposed)):
             ridge, gram = self._ridge_and_gram(side, caution)

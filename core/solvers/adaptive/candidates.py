@@ -1,0 +1,40 @@
+"""The models in the default's contest. A new one is a solver whose steps end, and a line here."""
+
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from ...problems.mixing import is_well_mixed
+from ...problems.problem import Problem
+from ..base import Solver
+from .factor_model import FactorModel, Means
+
+PLAIN = "low rank with even noise"
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    description: str  # completes "It chose ..."
+    solver: Solver  # it stays out of any problem that it declines
+    # Such a solver is run once, on all the samples. The `held_out` of its last step predicts each
+    # of them, in the problem's order, from a fit that did not see it.
+    checks_itself: bool = False
+
+
+def candidates(problem: Problem, rank: int | None, largest: int, rng: Generator) -> list[Candidate]:
+    """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit."""
+    entrants = [
+        Candidate(PLAIN, FactorModel(rank=largest)),
+        Candidate("the means of the columns", Means()),
+        Candidate(
+            "low rank with uneven noise and outliers", FactorModel(rank=largest, heavy_tails=True)
+        ),
+        Candidate(
+            "low rank with a centre, scale and noise level for each column",
+            FactorModel(rank=largest, standardised=True),
+        ),
+    ]
+    if not is_well_mixed(problem, rng):
+        grown = FactorModel(rank=largest, from_core=True)
+        entrants.append(Candidate("low rank, grown from the densest block", grown))
+    return [each for each in entrants if not each.solver.declines(problem)]
