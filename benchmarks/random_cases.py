@@ -53,9 +53,10 @@ def draw_case(seed: int, longest: int = 150) -> Case:
     scale, given = 10 ** rng.uniform(-6, 6), rng.random() < 0.5
     rows, cols = np.tile(np.nonzero(seen), 2 if pattern == "twice" else 1)
     data = sparse.coo_array((scale * (noisy[rows, cols] + shift), (rows, cols)), (m, n))
+    plenty = seen.sum() / degrees_of_freedom((m, n), rank)
     label = (
         f"{m} x {n}, rank {rank}{' given' if given else ''}, condition {condition}, spikiness "
-        f"{spikiness}, shift {shift}, {pattern} at {seen.sum() / degrees_of_freedom((m, n), rank):.1f}"
+        f"{spikiness}, shift {shift}, {pattern} at {plenty:.1f}"
         f", noise {noise} {level}, outliers {wild}"
     )
     scored = np.outer(seen.sum(axis=1) > rank, seen.sum(axis=0) > rank)
@@ -77,6 +78,6 @@ def _seen(pattern: str, signal: Floats, density: float, rng: Generator) -> Flags
 
 def _noise(kind: str, shape: tuple[int, int], rng: Generator) -> Floats:
     if kind == "heavy":
-        return rng.standard_t(3, shape) / np.sqrt(3)
+        return rng.standard_t(3, shape) / 3**0.5
     levels = np.where(rng.random((shape[0], 1)) < 0.1, 10, 1) if kind == "uneven" else 1
-    return np.zeros(shape) if kind == "none" else levels * rng.standard_normal(shape)
+    return np.zeros(shape) if kind == "none" else np.asarray(levels * rng.standard_normal(shape))

@@ -36,8 +36,9 @@ def launch(
         kind = solver_kind(solver, auto)
         if issubclass(kind, FixedRankSolver) and rank is None:
             chosen = kind.from_options(given | {"rank": 1})  # check the options before the search
-            finder = ReducedRankRidge if "regression" in problem.kinds else AdaptiveALS
-            found = Run(problem, finder(), seed=seed, limits=Limits(tol=1e-4)).finish()
+            is_regression = "regression" in problem.kinds
+            finder = ReducedRankRidge() if is_regression else AdaptiveALS(other_models=False)
+            found = Run(problem, finder, seed=seed, limits=Limits(tol=1e-4)).finish()
             chosen = replace(chosen, rank=max(found.estimate.rank, 1))
         else:
             chosen = kind.from_options(given)

@@ -1,5 +1,6 @@
 """Completing a matrix."""
 
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -8,13 +9,20 @@ from scipy import sparse
 
 from ..arrays import Flags, Floats, Indices
 from ..errors import InputError
+from ..estimates.held_out import HeldOut
 from ..estimates.moments import Moments, entries_at, interval
+from ..estimates.posterior import Draws
 from ..inputs import as_matrix, as_numbers
 from ..linalg.lowrank import LowRank
+from ..linalg.svd import truncated_svd
 from ..linalg.threads import solving
+from ..problems.entries import Entries
 from ..problems.gaps import Gaps
 from ..problems.problem import Problem, check_inside
+from ..problems.subsets import Split, folds, merge_repeats
+from ..running.run import Run, Status
 from ..running.scoring import Truth, structure, together
+from ..seeds import stream
 from .launch import SolverChoice, launch
 from .result import Outcome
 
@@ -39,6 +47,48 @@ class Result(Outcome):
         entries = entries_at(row_index.ravel(), col_index.ravel())
         low, high = interval(*Moments(entries)(self.run.estimate), level)
         return low.reshape(row_index.shape), high.reshape(row_index.shape)
+
+    @property
+    def factors(self) -> tuple[Floats, Floats]:
+        """`left` and `right`, with orthogonal columns from the strongest to the weakest."""
+        estimate = self.run.estimate
+        if isinstance(estimate, Draws) and estimate.draws:  # their mean's, not the latest draw's
+            lefts, rights = zip(*((each.left, each.right) for each in estimate.draws), strict=True)
+            mean = LowRank(np.hstack(lefts) / len(lefts), np.hstack(rights))
+            svd = truncated_svd(mean, max(self.rank, 1), stream(0, "factors"), tolerance=1e-9)
+        else:
+            svd = estimate.svd()
+        balanced = svd.top(self.rank).matrix()
+        return balanced.left, balanced.right
+
+    @property
+    def draws(self) -> tuple[LowRank, ...]:
+        """The matrices that a Markov chain has kept. The estimate is their mean."""
+        if not isinstance(self.run.estimate, Draws):
+            raise InputError(f"Draws come from a sampler, such as gibbs, not from {self.solver}.")
+        return self.run.estimate.draws
+
+    @property
+    def held_out(self) -> HeldOut | None:
+        """How well it predicts samples that it was not shown, unless they are too few to tell."""
+        return self.run.step.held_out or self._second_run
+
+    @cached_property
+    def _second_run(self) -> HeldOut | None:
+        """For a solver that holds nothing out: the same again, without a tenth of the samples."""
+        if not isinstance(self.run.problem.operator, Entries):
+            return None
+        problem = merge_repeats(self.run.problem)
+        if problem.operator.size < 2:
+            return None
+        split = Split.of(problem, folds(problem, stream(0, "held out"))[0])
+        estimate = Run(split.training, self.run.solver, limits=self.run.limits).finish().estimate
+        return HeldOut.of(split, estimate)
+
+    @property
+    def unsure(self) -> bool:
+        """Whether there is reason to distrust the blanks; `message` and `warnings` say which."""
+        return bool(self.run.step.doubts or self.warnings) or self.status is not Status.CONVERGED
 
     def undetermined(self, rows: ArrayLike, cols: ArrayLike) -> Flags:
         """True where too few samples bear on an entry for any method to know it."""

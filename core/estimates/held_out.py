@@ -1,10 +1,14 @@
 """How well a method predicted samples that it was not shown."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..problems.columns import column_means, column_spreads
+from ..problems.subsets import Split
+from .protocol import Estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +20,16 @@ class HeldOut:
     values: Floats
     predictions: Floats
     column_means: Floats  # the simplest rival's predictions
-    units: Floats | float = 1.0  # the standard deviation of the sample's column
+    units: Floats  # the standard deviation of the sample's column
+
+    @classmethod
+    def of(cls, split: Split, estimate: Estimate) -> Self:
+        """For a fit of the split's training samples."""
+        rows, cols = split.rows, split.cols
+        means, spreads = column_means(split.training), column_spreads(split.training)
+        return cls(
+            rows, cols, split.values, estimate.predict(rows, cols), means[cols], spreads[cols]
+        )
 
     @property
     def count(self) -> int:

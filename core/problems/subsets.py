@@ -80,4 +80,4 @@ def folds(problem: Problem, rng: Generator) -> list[Indices]:
     count = problem.operator.size
     size = min(-(-count // HELD_OUT), LARGEST_FOLD)
     order = rng.choice(count, min(count, HELD_OUT * size), replace=False)
-    return [order[first : first + size] for first in range(0, len(order), size)] * (count > 1)
+    return [order[first : first + size] for first in range(0, len(order), size)]

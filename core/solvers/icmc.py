@@ -66,7 +66,7 @@ def cascade(problem: Problem, factors: list[Floats], solved: list[Flags]) -> Ite
         reached = 0
         for side, view, sum_neighbours in turns:
             other = factors[1 - side]
-            counts = sum_neighbours(solved[1 - side][:, None] * 1.0)[:, 0].round()
+            counts = sum_neighbours(solved[1 - side][:, None].astype(float))[:, 0].round()
             counts[solved[side]] = 0
             wave = counts >= max(rank, WAVE * counts.max())
             # Unsolved neighbours are still zero, so they take no part in the fit.

@@ -77,7 +77,7 @@ class Contest:
             entrant.predictions.append(fit.estimate.predict(split.rows, split.cols))
 
     def _unbeaten(self, margin: float) -> list[Entrant]:
-        """Squared error is what counts, but outliers blur it. Huber's loss settles what it cannot."""
+        """Squared error is what counts. Where outliers blur it, Huber's loss decides."""
         errors = np.abs([self.report(each).scaled_errors[0] for each in self.entrants])
         kept = np.flatnonzero(_is_near_best(errors**2, CLEARLY))
         capped = np.minimum(errors[kept], 4 * np.median(errors, axis=1).min() + 1e-9)

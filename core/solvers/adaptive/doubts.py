@@ -23,7 +23,11 @@ def doubts_about(held_out: HeldOut | None) -> list[str]:
 
 
 def disagreement(
-    problem: Problem, estimate: Estimate, others: Sequence[Estimate], held_out: HeldOut, rng: Generator
+    problem: Problem,
+    estimate: Estimate,
+    others: Sequence[Estimate],
+    held_out: HeldOut,
+    rng: Generator,
 ) -> list[str]:
     """Held-out samples lie where the samples do. Elsewhere, fits that did as well may part ways."""
     rows, cols = (rng.choice(np.flatnonzero(each), PROBES) for each in problem.operator.degrees)

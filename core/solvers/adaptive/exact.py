@@ -54,7 +54,7 @@ class ExactSearch:
 
     def other_starts(self) -> Iterator[None]:
         for state, sweeps in self._attempts():
-            yield from sweeps
+            yield from chain(sweeps, trim(state))
             if self._is_confirmed(state):
                 self.state = state
                 return

@@ -13,7 +13,7 @@ from ...problems.columns import column_means, column_spreads
 from ...problems.problem import Problem
 from ...problems.subsets import pattern_of
 from ..base import Solver, Step
-from .search import SETTLED, find_rank, settle
+from .search import SETTLED, find_rank, settle, trim
 from .starts import MOST_SWEEPS, from_core
 from .state import AdaptiveState
 from .uneven import UnevenState
@@ -28,8 +28,12 @@ class FactorModel(Solver):
     from_core: bool = False
     start: LowRank | None = None  # the same model's fit of most of these samples
 
+    @property
+    def has_even_noise(self) -> bool:
+        return not (self.standardised or self.heavy_tails)
+
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
-        (m, n), largest = problem.shape, self.largest_rank(problem) - self.standardised
+        n, largest = problem.shape[1], self.largest_rank(problem) - self.standardised
         shift, scales = np.zeros(n), np.ones((n, 1))
         if self.standardised:
             shift, scales = column_means(problem), column_spreads(problem)[:, None]
@@ -37,7 +41,7 @@ class FactorModel(Solver):
             values = (problem.measurements - shift[cols]) / scales[cols, 0]
             problem = Problem(problem.operator, values)
         state = AdaptiveState(problem, rng)
-        if self.standardised or self.heavy_tails:
+        if not self.has_even_noise:
             state = UnevenState(problem, rng, self.standardised, self.heavy_tails)
         sweeps: Iterator[None] = iter(())
         if self.start:
@@ -48,7 +52,7 @@ class FactorModel(Solver):
         elif self.from_core:
             sweeps = chain(from_core(state, largest, rng), settle(state))
         last = settle(state, SETTLED / 10 if self.start else SETTLED)
-        for _ in islice(chain(sweeps, find_rank(state, largest), last), MOST_SWEEPS):
+        for _ in islice(chain(sweeps, find_rank(state, largest), last, trim(state)), MOST_SWEEPS):
             estimate = state.estimate
             right = estimate.right * scales
             right[:, -1:] += shift[:, None]

@@ -1,7 +1,6 @@
 """The default solver: alternating least squares that checks itself on held-out samples."""
 
 import math
-from collections.abc import Generator as Steps
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,7 +13,6 @@ from ...arrays import Floats
 from ...estimates.held_out import HeldOut
 from ...linalg.lowrank import LowRank
 from ...options import Option
-from ...problems.columns import column_means
 from ...problems.entries import Entries
 from ...problems.problem import Problem
 from ...problems.subsets import merge_repeats, pattern_of
@@ -22,7 +20,7 @@ from ..base import LARGEST_RANK, Solver, Step
 from ..colours import Colour
 from ..diagnostics import NOISE_LEVEL, STRUCTURE
 from .assumptions import plain_model_suffices
-from .candidates import PLAIN, candidates
+from .candidates import candidates
 from .contest import FEWEST, Contest
 from .doubts import disagreement, doubts_about
 from .exact import ExactSearch, witnesses
@@ -86,23 +84,23 @@ class Session:
         search = ExactSearch(self._split, self._solver.rank, self._largest, self._rng)
         for _ in search.first_fit():  # only a vanishing residual ends the run this early
             yield self._step(search.state, may_rest=True, searching=not search.rank)
+        for _ in trim(search.state):
+            yield self._step(search.state, searching=True)
         if not search.succeeded:
             shown = self._step(search.state, searching=True)
             for _ in self._now_and_then(search.other_starts()):
                 yield replace(shown, note="It is trying other starts.")
         state = search.state
         if search.succeeded:
-            for _ in trim(state):
-                yield self._step(state, searching=True)
-            yield from self._polish(state, self._witness(state))
-            return
-        for _ in settle(state):
+            return (yield from self._polish(state, self._witness(state), []))
+        for _ in settle(state) if search.rank else ():  # annealing leaves columns that fit noise
             yield self._step(state, searching=True)
         if not self._has_entries or self._problem.operator.size < 2:
-            yield from self._polish(state, None)
+            return (yield from self._polish(state, None, []))
         is_plain = not self._solver.other_models or plain_model_suffices(state, self._rng)
         if is_plain and len(self._split.values) >= FEWEST:
-            yield from self._polish(state, self._witness(state))
+            held_out = self._witness(state)
+            return (yield from self._polish(state, held_out, doubts_about(held_out)))
         yield from self._compete(state, is_plain)
 
     def _compete(self, state: AdaptiveState, is_plain: bool) -> Iterator[Step]:
@@ -114,6 +112,8 @@ class Session:
             yield replace(shown, note=f"On held-out samples it is trying {candidate.description}.")
         winner = contest.winner
         held_out, solver, step = contest.report(winner), winner.candidate.solver, winner.fits[-1]
+        if is_plain:
+            return (yield from self._polish(state, held_out, doubts_about(held_out)))
         if not winner.candidate.checks_itself:
             if isinstance(solver, FactorModel) and isinstance(step.estimate, LowRank):
                 solver = replace(solver, start=step.estimate)
@@ -122,20 +122,30 @@ class Session:
                 if step.finished:
                     break
         others = [fit.estimate for each in contest.entrants for fit in each.fits[-2:]]
-        doubts = doubts_about(held_out) + disagreement(problem, step.estimate, others, held_out, rng)
+        doubts = doubts_about(held_out) + disagreement(
+            problem, step.estimate, others, held_out, rng
+        )
+        if isinstance(solver, FactorModel) and solver.has_even_noise:
+            assert isinstance(step.estimate, LowRank)
+            return (yield from self._polish(self._on_all(step.estimate), held_out, doubts))
         note = _note(f"rank {step.estimate.rank}: {winner.candidate.description}", held_out, doubts)
         yield self._rescored(step, note=note, held_out=held_out, doubts=doubts, finished=True)
 
-    def _polish(self, state: AdaptiveState, held_out: HeldOut | None) -> Iterator[Step]:
+    def _polish(
+        self, state: AdaptiveState, held_out: HeldOut | None, doubts: list[str]
+    ) -> Iterator[Step]:
         """Sweep on all the samples until the run's tolerance is met."""
         is_exact = state.is_exact
-        if held_out and not (is_exact and held_out.ratio < 1e-3):
-            fitted, state = state.estimate, AdaptiveState(self._problem, self._rng)
-            state.start_from(fitted)
-        doubts = [] if is_exact else doubts_about(held_out) * self._has_entries
+        # Witnesses that an exact fit predicts have nothing more to teach it.
+        stays = is_exact and state.problem is self._split.training and held_out is not None
+        stays = stays and held_out is not None and held_out.ratio < 1e-3
+        if state.problem is not self._problem and not stays:
+            state = self._on_all(state.estimate)
         while True:
+            if is_exact:
+                state.noise = max(state.error**2 / state.problem.operator.size, state.least_noise)
             fall = state.sweep(caution=0.0 if is_exact else 1.0)
-            if held_out and state.problem is self._split.training:
+            if held_out and stays:
                 held_out = replace(held_out, predictions=self._predictions(state))
             level = "no noise" if state.is_exact else f"noise of about {math.sqrt(state.noise):.3g}"
             note = _note(f"rank {state.rank} and found {level}", held_out, doubts)
@@ -143,12 +153,13 @@ class Session:
             is_early = is_exact and fall > 0.01 and state.error > 1e-6 * state.spread
             yield self._step(state, note=note, held_out=held_out, doubts=doubts, searching=is_early)
 
+    def _on_all(self, estimate: LowRank) -> AdaptiveState:
+        state = AdaptiveState(self._problem, self._rng)
+        state.start_from(estimate)
+        return state
+
     def _witness(self, state: AdaptiveState) -> HeldOut | None:
-        split = self._split
-        if not len(split.values):
-            return None
-        means = column_means(split.training)[split.cols]
-        return HeldOut(split.rows, split.cols, split.values, self._predictions(state), means)
+        return HeldOut.of(self._split, state.estimate) if len(self._split.values) else None
 
     def _predictions(self, state: AdaptiveState) -> Floats:
         return state.estimate.predict(self._split.rows, self._split.cols)

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from ...arrays import Flags, Floats
+from ...linalg.lowrank import LowRank
 from ...problems.problem import Problem
 from ...problems.subsets import block
-from ...linalg.lowrank import LowRank
 from ..als import ALS
 from ..icmc import cascade
-from .search import affordable_rank, find_rank, settle, trim
+from .search import find_rank, trim
 from .state import AdaptiveState
 
 MOST_SWEEPS = 300
@@ -32,7 +32,9 @@ def from_core(state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]
         core.sweep(caution=0.0)
     # A line with few samples in the block is better solved later, from more.
     factors = [np.zeros((side, core.rank)) for side in problem.shape]
-    for factor, inside, fitted, counts in zip(factors, solved, core.factors, core.degrees, strict=True):
+    for factor, inside, fitted, counts in zip(
+        factors, solved, core.factors, core.degrees, strict=True
+    ):
         is_firm = counts >= min(2 * core.rank, np.median(counts))
         inside[inside] = is_firm
         factor[inside] = fitted[is_firm]
@@ -45,12 +47,15 @@ def from_core(state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]
 
 def _dense_block(problem: Problem) -> list[Flags]:
     """Start at the busiest column, and let the rows and the columns choose each other in turn."""
-    mask, degrees = problem.operator.adjoint(np.ones(problem.operator.size)), problem.operator.degrees
+    mask, degrees = (
+        problem.operator.adjoint(np.ones(problem.operator.size)),
+        problem.operator.degrees,
+    )
     height, width = (min(int(np.median(each[each > 0])), LARGEST_CORE) for each in degrees[::-1])
     cols = _most(degrees[1], 1)
     for _ in range(3):
-        rows = _most(mask.times(cols[:, None] * 1.0)[:, 0], height)
-        cols = _most(mask.transposed_times(rows[:, None] * 1.0)[:, 0], width)
+        rows = _most(mask.times(cols[:, None].astype(float))[:, 0], height)
+        cols = _most(mask.transposed_times(rows[:, None].astype(float))[:, 0], width)
     return [rows, cols]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import gammaln, polygamma
+from scipy.special import gammaln
 
 from ...arrays import Floats, Indices
 from ...linalg.lowrank import LowRank
@@ -84,7 +84,9 @@ class UnevenState(AdaptiveState):
     def estimate(self) -> LowRank:
         if self.centres is None:
             return super().estimate
-        return super().estimate + LowRank(np.ones((self.problem.shape[0], 1)), self.centres[:, None])
+        return super().estimate + LowRank(
+            np.ones((self.problem.shape[0], 1)), self.centres[:, None]
+        )
 
     @property
     def is_exact(self) -> bool:

@@ -1,13 +1,14 @@
 """Some pictures, such as a tartan, are of low rank as a whole, and can be completed exactly."""
 
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.random import Generator
 
 from ...arrays import Flags, Singles
 from ...problems.picture import PictureProblem
-from ..adaptive.solver import AdaptiveALS
+from ..adaptive.search import find_rank, settle
+from ..adaptive.state import AdaptiveState
 
 LARGEST_RANK, MOST_STEPS = 20, 60
 EXACT = 0.5  # grey levels: no more than rounding
@@ -40,11 +41,11 @@ def _exact_fit(picture: Singles, known: Flags, rng: Generator) -> tuple[Singles,
     if rank < 2:
         return None
     problem = PictureProblem.from_picture(picture.astype(float), known)
-    for step in islice(AdaptiveALS(max_rank=rank).steps(problem, rng), MOST_STEPS):
-        error = (step.residual or 0) / np.sqrt(problem.operator.size)
-        if error < EXACT / 100:
+    state, root = AdaptiveState(problem, rng), np.sqrt(problem.operator.size)
+    for _ in islice(chain(find_rank(state, rank), settle(state, fall=1e-4)), MOST_STEPS):
+        if state.error < root * EXACT / 100:
             break
-    if error > EXACT:
+    if state.error > root * EXACT:
         return None
-    rows, cols = (known.sum(axis=axis) > 2 * max(step.estimate.rank, 1) for axis in (1, 0))
-    return step.estimate.to_array().reshape(picture.shape).astype(np.float32), np.outer(rows, cols)
+    rows, cols = (known.sum(axis=axis) > 2 * max(state.rank, 1) for axis in (1, 0))
+    return state.estimate.to_array().reshape(picture.shape).astype(np.float32), np.outer(rows, cols)
