@@ -16,8 +16,8 @@ PLAIN = "low rank with even noise"
 class Candidate:
     description: str  # completes "It chose ..."
     solver: Solver  # it stays out of any problem that it declines
-    # Such a solver is run once, on all the samples. The `held_out` of its last step predicts each
-    # of them, in the problem's order, from a fit that did not see it.
+    # Such a solver is run once, on all the samples. Its estimate of each of them must be the
+    # prediction of a fit that did not see it.
     checks_itself: bool = False
 
 

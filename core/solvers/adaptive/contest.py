@@ -43,7 +43,7 @@ class Contest:
             fold = np.sort(fold)
             split = Split.of(self._problem, fold)
             for entrant in self.entrants:
-                yield from self._enter(entrant, split, fold)
+                yield from self._enter(entrant, split)
             self._positions = np.append(self._positions, fold)
             self._means.append(column_means(split.training)[split.cols])
             self.entrants = self._unbeaten(CLEARLY)
@@ -61,7 +61,7 @@ class Contest:
         predictions, means = np.concatenate(entrant.predictions), np.concatenate(self._means)
         return HeldOut(rows, cols, values, predictions, means, self._units[cols])
 
-    def _enter(self, entrant: Entrant, split: Split, fold: Indices) -> Iterator[Candidate]:
+    def _enter(self, entrant: Entrant, split: Split) -> Iterator[Candidate]:
         candidate = entrant.candidate
         if not (candidate.checks_itself and entrant.fits):
             problem = self._problem if candidate.checks_itself else split.training
@@ -70,11 +70,7 @@ class Contest:
                 if step.finished:
                     break
             entrant.fits.append(step)
-        fit = entrant.fits[-1]
-        if candidate.checks_itself and fit.held_out:
-            entrant.predictions.append(fit.held_out.predictions[fold])
-        else:
-            entrant.predictions.append(fit.estimate.predict(split.rows, split.cols))
+        entrant.predictions.append(entrant.fits[-1].estimate.predict(split.rows, split.cols))
 
     def _unbeaten(self, margin: float) -> list[Entrant]:
         """Squared error is what counts. Where outliers blur it, Huber's loss decides."""
