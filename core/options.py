@@ -136,7 +136,7 @@ def _declared(kind: type[Configurable]) -> dict[str, Declared]:
         hint = get_args(hints[field.name])[0]
         parts = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
         words = [word for part in parts if get_origin(part) is Literal for word in get_args(part)]
-        number = next((part for part in parts if part in (bool, int, float)), None)
+        number = next((part for part in parts if part in (bool, int, float, str)), None)
         default = None if field.default is MISSING else field.default
         result[field.name] = Declared(
             field.name, options[-1], default, number, tuple(words), NoneType in parts

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Flags, Floats, Indices
 from ..data.ratings import Ratings
+from ..data.reading import RatingsReading
 from ..errors import InputError
 from ..estimates.moments import Moments, interval, predictive
 from ..linalg.threads import solving
@@ -127,7 +128,8 @@ def start_ratings(
     if not isinstance(ratings, Ratings):
         if not hasattr(ratings, "columns"):
             raise InputError("The ratings must come from read_ratings, or be a DataFrame.")
-        ratings = Ratings.from_frame(ratings)
+        reading = {name: options.pop(name) for name in declared(RatingsReading) if name in options}
+        ratings = Ratings.from_frame(ratings, **reading)
     options = {"tol": TOLERANCE} | options
     preparation = Preparation(**{k: options.pop(k) for k in declared(Preparation) if k in options})
     training = Training(ratings, preparation)

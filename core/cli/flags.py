@@ -1,15 +1,22 @@
 """Flags made from the declared options, and progress on standard error."""
 
+import filecmp
+import shlex
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
+from ..data.reading import Reading
+from ..data.tables.questions import Answer, TableError
 from ..errors import InputError
 from ..options import Configurable, Declared, declared
 from ..running.run import Limits
 from ..solvers import SOLVERS
+
+Content = TypeVar("Content")
 
 
 def add_solver_flags(parser: ArgumentParser, kinds: set[str], *more: type[Configurable]) -> None:
@@ -34,17 +41,58 @@ def given(arguments: Namespace, prefix: str = "option_") -> dict[str, Any]:
     return {k.removeprefix(prefix): v for k, v in flags if k.startswith(prefix) and v is not None}
 
 
-def add_table_flags(parser: ArgumentParser, *more: str) -> None:
-    group = parser.add_argument_group("reading a file that is ambiguous")
-    for name in ("decimal", "encoding", "part", *more):
-        group.add_argument(f"--{name}", dest=f"file_{name}", metavar="X")
-    group.add_argument("--header", dest="file_header", metavar="true|false", type=_truth)
+def add_reading_flags(parser: ArgumentParser, kind: type[Reading], second: str = "") -> None:
+    """A second file, such as "test", has the same flags with its name in front."""
+    if second:
+        note = f"Each flag above, as --{second}-part and so on. By default they are as above."
+        group = parser.add_argument_group(f"how the {second} file is read", note)
+    else:
+        note = "Columns go by name, or by position as in 1,4-9."
+        group = parser.add_argument_group("how the file is read, if not as it seems", note)
+    for name, field in declared(kind).items():
+        group.add_argument(
+            _reading_flag(name, second),
+            dest=f"{second or 'file'}_reads_{name}",
+            help=SUPPRESS if second else field.option.help,
+            metavar="true|false" if field.number is bool else "|".join(field.words) or "X",
+            nargs="?" if field.number is bool else None,
+            const="true" if field.number is bool else None,
+        )
 
 
-def _truth(text: str) -> bool:
-    if text.lower() not in ("true", "false"):
-        raise ValueError(text)
-    return text.lower() == "true"
+def read_as_flagged(
+    reader: Callable[..., Content],
+    path: Path,
+    arguments: Namespace,
+    second: str = "",
+    first: Path | None = None,
+    /,
+    **more: Any,
+) -> Content:
+    """Reads a file as its flags say. A message then names flags, not keywords.
+
+    A second file is read as the `first` is, except where its own flags say otherwise.
+    """
+
+    def as_flag(answer: Answer) -> str:
+        flag, value = _reading_flag(answer.option, second), answer.value
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        joint = "=" if text.startswith("-") else " "
+        return flag if value is None else flag + joint + shlex.quote(text)
+
+    options = more | given(arguments, "file_reads_")
+    if first and path.is_file() and filecmp.cmp(first, path, shallow=False):
+        options |= {"part": None, "lines": None}  # or it would be the very same table again
+    if second:
+        options |= given(arguments, f"{second}_reads_")
+    try:
+        return reader(path, **options)
+    except TableError as error:
+        raise error.reworded(as_flag, f"In the {second} file: " if second else "") from error
+
+
+def _reading_flag(option: str, second: str) -> str:
+    return "--" + f"{second}_{option}".strip("_").replace("_", "-")
 
 
 def pairs(texts: Iterable[str]) -> dict[str, Any]:

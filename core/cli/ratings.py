@@ -7,11 +7,20 @@ from pathlib import Path
 
 from ..api.ratings import start_ratings
 from ..data.ratings_file import read_ratings
+from ..data.reading import RatingsReading
 from ..data.split import HELD_OUT, split
 from ..ratings.training import Preparation
 from ..running.scoring import rmse
 from ..seeds import stream
-from .flags import add_solver_flags, add_table_flags, as_lines, given, progress, tell
+from .flags import (
+    add_reading_flags,
+    add_solver_flags,
+    as_lines,
+    given,
+    progress,
+    read_as_flagged,
+    tell,
+)
 from .output import check_output, write_table
 
 
@@ -24,16 +33,19 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--predictions", type=Path, metavar="CSV", help="write the held-out ones")
     parser.add_argument("--json", action="store_true", help="report as JSON")
     add_solver_flags(parser, {"entries", "ratings"}, Preparation)
-    add_table_flags(parser, "layout", "user", "item", "rating", "time", "missing")
+    add_reading_flags(parser, RatingsReading)
+    add_reading_flags(parser, RatingsReading, "test")
 
 
 def execute(arguments: Namespace) -> None:
     check_output(arguments.predictions, arguments.file, arguments.test, arguments.titles)
-    reading, options = given(arguments, "file_"), given(arguments)
-    ratings = read_ratings(arguments.file, titles=arguments.titles, **reading)
-    given_test = (
-        read_ratings(arguments.test, titles=ratings.titles, **reading) if arguments.test else None
-    )
+    options, given_test = given(arguments), None
+    ratings = read_as_flagged(read_ratings, arguments.file, arguments, titles=arguments.titles)
+    if arguments.test:
+        alike = {"titles": ratings.titles, "implicit": ratings.implicit}
+        given_test = read_as_flagged(
+            read_ratings, arguments.test, arguments, "test", arguments.file, **alike
+        )
     started = time.perf_counter()
     train, test = (
         (ratings, given_test)

@@ -5,11 +5,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..api.regression import Design, numeric_columns, regress, usable_columns
+from ..data.reading import MatrixReading
 from ..data.split import HELD_OUT, held_out
 from ..errors import InputError
 from ..running.scoring import rmse
 from ..seeds import stream
-from .flags import add_solver_flags, add_table_flags, as_lines, given
+from .flags import add_reading_flags, add_solver_flags, as_lines, given, read_as_flagged
 from .output import check_output, write_table
 
 
@@ -22,7 +23,8 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--no-intercept", action="store_true")
     parser.add_argument("--json", action="store_true", help="report as JSON")
     add_solver_flags(parser, {"regression"})
-    add_table_flags(parser)
+    add_reading_flags(parser, MatrixReading)
+    add_reading_flags(parser, MatrixReading, "responses")
 
 
 def execute(arguments: Namespace) -> None:
@@ -31,8 +33,9 @@ def execute(arguments: Namespace) -> None:
     check_output(arguments.out, arguments.x, arguments.y)
     if not arguments.y and not arguments.responses:
         raise InputError("Give a second table, or name the response columns with --responses.")
-    first = read_columns(arguments.x, **given(arguments, "file_"))
-    second = read_columns(arguments.y, **given(arguments, "file_")) if arguments.y else first
+    first = second = read_as_flagged(read_columns, arguments.x, arguments)
+    if arguments.y:
+        second = read_as_flagged(read_columns, arguments.y, arguments, "responses", arguments.x)
     responses = _names(arguments.responses) or usable_columns(second)
     rest = [name for name in usable_columns(first) if first is not second or name not in responses]
     x = numeric_columns(first, _names(arguments.predictors) or rest)

@@ -11,10 +11,11 @@ from ..errors import InputError
 
 
 def id_text(value: object) -> str:
-    """One spelling for values that look alike: 7.0 and 7, or the two ways to store an accent."""
+    """One spelling for values that look alike: 7.0 and 7, or two kinds of accent or space."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
-    return unicodedata.normalize("NFC", str(value)).strip()
+    text = unicodedata.normalize("NFC", str(value)).replace("\N{ZERO WIDTH SPACE}", "")
+    return " ".join(text.split())
 
 
 def encode_ids(ids: Any, what: str) -> tuple[Indices, "pd.Index[str]"]:

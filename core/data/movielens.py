@@ -9,6 +9,7 @@ from ..capacity import capacity
 from ..errors import InputError
 
 HOME = "https://files.grouplens.org/datasets/movielens/"
+MIRROR_VARIABLE = "LOWRANK_LAB_MOVIELENS"
 TERMS = (
     "MovieLens belongs to GroupLens Research, University of Minnesota. Credit them (Harper & "
     "Konstan, 2015) and imply no endorsement. Commercial use needs their permission, as does "
@@ -36,9 +37,12 @@ class Edition:
         """Fetch it unless it is cached, and verify it. `report` is told the share done."""
         import pooch
 
-        address = os.environ.get("LOWRANK_LAB_MOVIELENS", HOME).rstrip("/") + "/" + self.file
+        address = os.environ.get(MIRROR_VARIABLE, HOME).rstrip("/") + "/" + self.file
         fetch = pooch.HTTPDownloader(progressbar=_Progress(report), chunk_size=1 << 18, timeout=15)
-        advice = f"Get {HOME}{self.file} yourself, and upload the zip as it is."
+        advice = (
+            f"Get {HOME}{self.file} yourself, and upload the zip as it is, "
+            f"or set {MIRROR_VARIABLE} to the address of a mirror."
+        )
         try:
             pooch.retrieve(address, self.sha256, self.file, self.path.parent, downloader=fetch)
         except OSError as error:

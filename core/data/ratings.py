@@ -1,56 +1,25 @@
-"""Ratings of items by users, held sparsely, and an account of how they were read."""
+"""Ratings of items by users, held sparsely."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices, Shape
+from ..capacity import ALONE, Capacity
 from ..errors import InputError
-from .tables.limits import check_count, listed, quoted
+from .ratings_report import Report
+from .reading import RatingsReading
+from .tables.limits import check_count
+from .tables.questions import counted
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # pandas is slow to import, so all that needs it is imported where it is used
     import pandas as pd
 
-Layout = Literal["long", "wide"]  # a row for each rating, or a row for each user
-
-
-@dataclass(frozen=True)
-class Report:
-    """What the reader made of a table. Columns go by name, or by position from 1 if unnamed."""
-
-    layout: Layout = "long"
-    columns: tuple[str, ...] = ()
-    user: str | None = None
-    item: str | None = None
-    rating: str | None = None
-    time: str | None = None
-    ignored: tuple[str, ...] = ()
-    repeats: int = 0  # earlier ratings dropped in favour of a later one
-    skipped_rows: int = 0  # rows without a rating, and rows of totals
-
-    def sentences(self) -> list[str]:
-        said = []
-        if self.layout == "wide":
-            users = f"named in {_column(self.user)}" if self.user else "numbered from 1"
-            said.append(f"Read a row for each user, {users}, and a column for each item.")
-        elif self.columns:
-            said.append(
-                f"Read a row for each rating: users in {_column(self.user)}, "
-                f"items in {_column(self.item)} and ratings in {_column(self.rating)}."
-            )
-        if self.ignored:
-            said.append(f"Columns not used: {listed(self.ignored)}.")
-        if self.repeats:
-            order = f"latest by {_column(self.time)}" if self.time else "last"
-            dropped = _counted(self.repeats, "repeated rating")
-            said.append(f"Dropped {dropped}; the {order} counts.")
-        if self.skipped_rows:
-            said.append(f"Skipped {_counted(self.skipped_rows, 'row')} with no user's rating.")
-        return said
+    from .tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +33,7 @@ class Ratings:
     items: pd.Index[str]
     titles: Mapping[str, str] = field(default_factory=dict)  # by item id
     report: Report | None = None
+    implicit: bool = False  # only who chose what is known, and every value is 1
 
     @property
     def shape(self) -> Shape:
@@ -78,14 +48,34 @@ class Ratings:
             self, rows=self.rows[which], cols=self.cols[which], values=self.values[which]
         )
 
+    def summary(self) -> str:
+        (users, items), values = self.shape, self.values
+        what = counted(len(self), "choice" if self.implicit else "rating")
+        span = "" if self.implicit else f" from {values.min():g} to {values.max():g},"
+        return (
+            f"{what}{span} by {counted(users, 'user')} of {counted(items, 'item')}: "
+            f"{len(self) / (users * items):.2%} of the matrix."
+        )
+
     @classmethod
-    def from_columns(cls, users: Any, items: Any, values: Any, times: Any = None) -> Ratings:
-        """From sequences of one length. Of a repeated pair the latest counts, or else the last."""
+    def from_columns(
+        cls,
+        users: Any,
+        items: Any,
+        values: Any = None,
+        times: Any = None,
+        day_first: bool | None = None,
+    ) -> Ratings:
+        """From sequences of one length. Of a repeated pair the latest counts, or else the last.
+
+        Without values, it is who chose what.
+        """
         from .ids import encode_ids
         from .repeats import latest_of_each
 
+        implicit = values is None
         try:
-            values = np.array(values, np.float64)
+            values = np.ones(len(users)) if implicit else np.array(values, np.float64)
         except (TypeError, ValueError) as error:
             raise InputError(f"Ratings must be numbers ({error}).") from error
         columns = [users, items] if times is None else [users, items, times]
@@ -93,31 +83,42 @@ class Ratings:
             raise InputError("Users, items, ratings and times must be sequences of one length.")
         if not len(values):
             raise InputError("There are no ratings.")
-        check_count(len(values), "ratings")
+        check_count(len(values), "ratings", ALONE)
         if not (finite := np.isfinite(values)).all():
             first = finite.argmin()
             raise InputError(f"Rating {first + 1} is {values[first]}, not a finite number.")
 
         rows, user_ids = encode_ids(users, "user")
         cols, item_ids = encode_ids(items, "item")
-        keep = latest_of_each(rows.astype(np.int64) * len(item_ids) + cols, times)
-        report = Report(time=None if times is None else "time", repeats=int((~keep).sum()))
-        ratings = cls(rows, cols, values, user_ids, item_ids, report=report)
+        keep = latest_of_each(rows.astype(np.int64) * len(item_ids) + cols, times, day_first)
+        time = None if times is None else "time"
+        report = Report(time=time, repeats=int((~keep).sum()), implicit=implicit)
+        ratings = cls(rows, cols, values, user_ids, item_ids, report=report, implicit=implicit)
         return ratings.subset(keep) if report.repeats else ratings
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, **choices: Any) -> Ratings:
-        """From a long or wide frame, with `read_ratings`' layout, column and `missing` options."""
-        from .ratings_table import ratings_from_table
+    def from_frame(cls, frame: pd.DataFrame, **options: Any) -> Ratings:
+        """From a long or wide frame, with the options of `RatingsReading`."""
+        from .tables.reader import as_table, select_lines
         from .tables.stored import from_frame
 
-        return ratings_from_table(from_frame(frame, with_index=True), **choices)
+        reading = RatingsReading.from_options(options)
+        sheet = select_lines(from_frame(frame, with_index=True), reading)
+        return cls.from_table(as_table(sheet, reading, ALONE), reading, ALONE)
 
+    @classmethod
+    def from_table(cls, table: Table, reading: RatingsReading, room: Capacity) -> Ratings:
+        from .ratings_layout import arrange
+        from .ratings_table import extract
+        from .tables.columns import role_list
+        from .tables.table import previewing
 
-def _column(name: str | None) -> str:
-    position = str(name).removeprefix("column ")
-    return f"column {position if position.isdecimal() else quoted(name)}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+        if not len(table.lines):
+            raise InputError("There are no ratings.")
+        plan = arrange(table, reading)
+        with previewing(plan.table, role_list(table, plan.roles)):
+            users, items, values, times, titles, report = extract(plan, reading.implicit)
+            check_count(len(users), "ratings", room)
+            ratings = cls.from_columns(users, items, values, times, reading.day_first)
+        report = replace(report, repeats=len(users) - len(ratings))
+        return replace(ratings, titles=titles, report=report)

@@ -4,66 +4,78 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
+from ..capacity import Capacity
+from ..capacity import capacity as own_capacity
 from ..errors import InputError
 from .ratings import Ratings
+from .reading import RatingsReading, Reading
+from .tables.archives import Source, packed_names, read_bytes, unzip
+from .tables.questions import choose_part
 
 if TYPE_CHECKING:  # pandas takes a quarter of a second to import, and pictures do without it
-    from .ratings_table import ColumnName, Missing
-    from .tables.archives import Source
+    from .tables.table import Table
 
 
 def read_ratings(
     source: Source,
     *,
-    layout: str | None = None,
-    user: ColumnName | None = None,
-    item: ColumnName | None = None,
-    rating: ColumnName | None = None,
-    time: ColumnName | Literal[False] | None = None,
-    missing: Missing | None = None,
     titles: Source | Mapping[str, str] | None = None,
-    header: bool | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    part: str | None = None,
+    capacity: Capacity | None = None,
+    **options: Any,
 ) -> Ratings:
-    """Ratings from a path or a binary file. Options left as None are told from the file.
+    """Ratings from a path or a binary file.
 
-    layout: "long" for a row per rating, "wide" for a row per user.
-    user, item, rating, time: columns, by name or position from 1. With `time=False` the later
-        line of a repeated pair counts, whatever its time.
-    missing: the number or numbers that mean "not rated", or "none".
     titles: a file of item ids and titles, or such a mapping. A MovieLens zip brings its own.
-    header, decimal, encoding, part: see `TableOptions`.
+    options: those of `RatingsReading`, such as `missing=0`. The others are told from the file.
     """
     from .ids import id_text
-    from .ratings_table import ratings_from_table
-    from .tables.reader import TableOptions, read_with_titles
 
-    table, packed_titles = read_with_titles(source, TableOptions(header, decimal, encoding, part))
-    ratings = ratings_from_table(
-        table, layout=layout, user=user, item=item, rating=rating, time=time, missing=missing
-    )
+    reading, room = RatingsReading.from_options(options), capacity or own_capacity()
+    table, packed_titles = _read_table(source, reading, room)
+    ratings = Ratings.from_table(table, reading, room)
     titles = packed_titles if titles is None else titles
     if titles is None:
         return ratings
     if not isinstance(titles, Mapping):
-        titles = _read_titles(titles, encoding)
+        titles = _read_titles(titles, reading.encoding, room)
     known = {id_text(each): id_text(title) for each, title in titles.items()}
     given = {each: known[each] for each in ratings.items if known.get(each)}
     return replace(ratings, titles={**ratings.titles, **given})
 
 
-def _read_titles(source: Source, encoding: str | None) -> dict[str, str]:
-    """Ids in the first column, titles in the next that holds text. A header matches no item."""
-    from .tables.reader import TableOptions, read_table
+def _read_table(
+    source: Source, reading: RatingsReading, room: Capacity
+) -> tuple[Table, Source | None]:
+    """The table, and the file of titles that a MovieLens zip keeps beside it."""
+    from .published import from_netflix, is_netflix, movielens_ratings, movielens_titles
+    from .tables.reader import as_table, read_sheet, reporting_damage
 
+    titles = None
+    with reporting_damage():
+        data = read_bytes(source, room)
+        if packed := packed_names(data, room):
+            usual = movielens_ratings(packed) if reading.part is None else []
+            name = choose_part(usual or packed, reading.part, "packed file")
+            if beside := movielens_titles(packed, name):
+                titles = unzip(data, beside, room)
+            reading = replace(reading, part=name) if usual else reading
+        sheet = read_sheet(data, reading, room)
+        if is_netflix(sheet):
+            sheet = from_netflix(sheet)
+    return as_table(sheet, reading, room), titles
+
+
+def _read_titles(source: Source, encoding: str | None, room: Capacity) -> dict[str, str]:
+    """Ids in the first column, titles in the next that holds text. A header matches no item."""
+    from .tables.reader import as_table, read_sheet
+
+    reading = Reading(header=False, encoding=encoding)
     try:
-        table = read_table(source, TableOptions(header=False, encoding=encoding))
+        table = as_table(read_sheet(source, reading, room, has_free_text=True), reading, room)
     except InputError as error:
-        raise InputError(f"In the file of titles: {error}") from error
+        raise InputError(f"In the file of titles: {getattr(error, 'cause', error)}") from error
     if len(table.columns) < 2:
         raise InputError("The file of titles needs two columns: the item's id, then its title.")
     column = 1 + int(table.sample.text_columns[1:].argmax())

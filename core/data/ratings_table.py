@@ -1,76 +1,113 @@
 """Takes the ratings out of a table, long or wide."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Indices
 from ..errors import InputError
-from .ratings import Ratings, Report
-from .ratings_layout import FAR_MARKERS, MARKERS, arrange
-from .tables.limits import AmbiguousInput, quoted
+from .ids import id_text
+from .ratings_layout import Arrangement
+from .ratings_long import is_count
+from .ratings_report import Report
+from .tables.columns import LEFT_OUT, annotation_notes, role_list
+from .tables.markers import ask_about_ratings
+from .tables.questions import counted, listed
 from .tables.table import Table
 
-ColumnName = str | int  # a heading, or a position from 1
-Missing = float | str | Sequence[float]  # the numbers that mean "not rated", or "none"
-
-GRID_HEADING = re.compile(r"[^[]* \[(.+)\]")
+GRID_HEADING = re.compile(r"[^[]* \[(.+)\]")  # a form's grid writes "The question [The item]"
 
 
-def ratings_from_table(
-    table: Table,
-    *,
-    layout: str | None = None,
-    user: ColumnName | None = None,
-    item: ColumnName | None = None,
-    rating: ColumnName | None = None,
-    time: ColumnName | Literal[False] | None = None,
-    missing: Missing | None = None,
-) -> Ratings:
-    if not len(table.lines):
-        raise InputError("There are no ratings.")
-    given = {"user": user, "item": item, "rating": rating, "time": None if time is False else time}
-    chosen = {role: table.find(name) for role, name in given.items() if name is not None}
-    plan = arrange(table, layout, chosen)
-    roles = {role: at for role, at in plan.roles.items() if role != "time" or time is not False}
+class Extract(NamedTuple):
+    """Sequences with an entry for each rating. Who chose what has no values."""
 
-    values = table.numbers(plan.rating_columns)
-    if missing is not None:
-        values[np.isin(values, _markers(missing))] = np.nan
-    elif plan.layout == "wide":
-        _ask_about_marker(values)
-    is_rated = ~np.isnan(values)
+    users: Any
+    items: Any
+    values: Floats | None
+    times: Any
+    titles: dict[str, str]
+    report: Report
+
+
+def extract(plan: Arrangement, implicit: bool | None) -> Extract:
+    table, roles, is_wide = plan.table, plan.roles, plan.layout == "wide"
+    columns = roles["rating"]
+    values = table.numbers(columns) if columns else np.ones((len(table.lines), 1))
+    if implicit is None and not is_wide and columns and is_count(table, columns[0]):
+        implicit = True
+    if not implicit:
+        ask_about_ratings(table, values, is_wide)
+    is_rated = values > 0 if implicit else ~np.isnan(values)
     rows, positions = np.nonzero(is_rated)
+    ratings = values[is_rated]
+    if implicit is None or not columns:
+        implicit = bool((ratings == 1).all())
 
-    users = _ids(table, roles["user"], rows, "user") if "user" in roles else rows + 1
-    if plan.layout == "long":
-        items: Any = _ids(table, roles["item"], rows, "item")
+    notes, titles = [*table.notes, *annotation_notes(table, columns)], {}
+    users: Any
+    items: Any
+    if is_wide:
+        headings = pd.Index([table.names[column] for column in columns])
+        across = pd.Categorical.from_codes(positions, headings)
+        names = _row_names(table, roles.get("item") or roles.get("user", []), notes)
+        down = pd.Categorical(names)[rows]
+        users, items = (across, down) if roles.get("item") else (down, across)
+        titles = {} if roles.get("item") else _titles(table, columns)
     else:
-        names = [table.names[column] for column in plan.rating_columns]
-        items = pd.Categorical.from_codes(positions, pd.Index(names))
-    times = _at(table.text(roles["time"]), rows) if "time" in roles else None
-    ratings = Ratings.from_columns(users, items, values[is_rated], times)
+        users, items = (_ids(table, roles[role], rows, role) for role in ("user", "item"))
+    has_times = roles.get("time") and not implicit
+    times = _at(table.text(roles["time"][0]), rows) if has_times else None
 
-    used = {*roles.values(), *plan.rating_columns}
-    name_of = {role: table.names[column] for role, column in roles.items()}
+    name_of = {role: " + ".join(table.names[at] for at in roles[role]) or None for role in roles}
+    each_role = role_list(table, roles)
     report = Report(
         layout=plan.layout,
         columns=tuple(table.names),
         user=name_of.get("user"),
         item=name_of.get("item"),
-        rating=name_of.get("rating"),
+        rating=None if is_wide else name_of["rating"],
         time=name_of.get("time"),
-        ignored=tuple(name for column, name in enumerate(table.names) if column not in used),
-        repeats=len(rows) - len(ratings),
-        skipped_rows=int((~is_rated.any(axis=1)).sum()) + table.closing_rows,
+        ignored=tuple(
+            n for n, role in zip(table.names, each_role, strict=True) if role == LEFT_OUT
+        ),
+        skipped_rows=int((~is_rated.any(axis=1)).sum()),
+        implicit=implicit,
+        notes=tuple(notes),
+        preview=table.preview(each_role),
     )
-    # A form's grid heads each column "The question [The item]".
-    matches = map(GRID_HEADING.fullmatch, ratings.items if plan.layout == "wide" else ())
-    return replace(ratings, titles={each[0]: each[1] for each in matches if each}, report=report)
+    return Extract(users, items, None if implicit else ratings, times, titles, report)
+
+
+def _row_names(table: Table, columns: list[int], notes: list[str]) -> list[str]:
+    """A name for each row of a wide table. What had to be assumed is added to `notes`."""
+    if not columns:
+        return [str(row + 1) for row in range(len(table.lines))]
+    names = [id_text(name) for name in _joined(table, columns).tolist()]
+    if blanks := names.count(""):
+        notes.append(f"Named {counted(blanks, 'row')} without a name by line number.")
+        names = [name or f"(line {line})" for name, line in zip(names, table.lines, strict=True)]
+    index = pd.Index(names)
+    if len(repeated := index[index.duplicated()].unique()):
+        notes.append(f"Merged the rows that share a name: {listed(repeated)}.")
+    return names
+
+
+def _titles(table: Table, columns: list[int]) -> dict[str, str]:
+    """From a form's headings, or from a second row of them that tells the items apart."""
+    names = [table.names[column] for column in columns]
+    captions = [id_text(table.captions[column]) for column in columns] if table.captions else []
+    if all(captions) and len(set(captions)) == len(names):
+        return dict(zip(names, captions, strict=True))
+    return {each[0]: each[1] for each in map(GRID_HEADING.fullmatch, names) if each}
+
+
+def _joined(table: Table, columns: list[int]) -> "pd.Series[str]":
+    text = table.text(columns[0])
+    for column in columns[1:]:
+        text = (text + " " + table.text(column)).str.strip()
+    return text
 
 
 def _at(cells: "pd.Series[str]", rows: Indices) -> "pd.Series[str]":
@@ -78,39 +115,9 @@ def _at(cells: "pd.Series[str]", rows: Indices) -> "pd.Series[str]":
     return cells if is_every_row else cells.iloc[rows]  # a large file's column is costly to copy
 
 
-def _ids(table: Table, column: int, rows: Indices, what: str) -> "pd.Series[str]":
-    ids = _at(table.text(column), rows)
+def _ids(table: Table, columns: list[int], rows: Indices, what: str) -> "pd.Series[str]":
+    ids = _at(_joined(table, columns), rows)
     if (is_blank := (ids == "").to_numpy(bool)).any():
-        place = table.place(int(rows[is_blank.argmax()]), column)
+        place = table.place(int(rows[is_blank.argmax()]), columns[0])
         raise InputError(f"{place}: the row has a rating but no {what}.")
     return ids
-
-
-def _markers(missing: Missing) -> Floats:
-    try:
-        return np.array(() if missing == "none" else missing, np.float64)
-    except ValueError:
-        raise InputError(f"missing must be a number or 'none', not {quoted(missing)}.") from None
-
-
-def _ask_about_marker(values: Floats) -> None:
-    """Stops if a wide table seems to write some number where an item is not rated."""
-    levels = np.unique(values[~np.isnan(values)])
-    if len(levels) < 2:
-        return
-    has_blanks = np.isnan(values).any()
-    for marker in MARKERS:
-        others = levels[levels != marker]
-        if len(others) == len(levels):
-            continue
-        share = (values == marker).mean()
-        gap = max(others[0] - marker, marker - others[-1])  # positive outside the others' range
-        if marker in FAR_MARKERS:
-            is_suspect = gap > others[-1] - others[0]
-        else:
-            is_suspect = share > 0.5 or (not has_blanks and marker < others[0])
-        if is_suspect:
-            raise AmbiguousInput(
-                f"{marker} fills {100 * share:.3g}% of the table and looks like a marker for "
-                f"missing. Set missing to {marker} if it is, or to 'none' if it is a rating."
-            )

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..capacity import capacity
 from ..data.tables.limits import check_bytes
 from ..errors import InputError
 
@@ -45,7 +46,7 @@ def _received(name: str, data: bytes) -> Upload:
 
 def read_file(path: Path) -> Upload:
     try:
-        check_bytes(path.stat().st_size)
+        check_bytes(path.stat().st_size, capacity())
         return Upload(path.name, path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error

@@ -7,10 +7,10 @@ import pyarrow.csv
 import pytest
 from numpy.testing import assert_array_equal
 
+from core.capacity import Capacity
 from core.data.matrix_file import read_columns, read_matrix
 from core.data.ratings_file import read_ratings
-from core.data.tables import limits
-from core.data.tables.limits import AmbiguousInput
+from core.data.tables.questions import AmbiguousInput
 from core.errors import InputError
 
 MATRIX = np.array([[1.5, np.nan, -3], [np.nan, 1250, 6], [7, 0.125, 9]])
@@ -73,11 +73,11 @@ def test_labels_are_told_from_data(text, rows, columns):
 
 
 def test_options_settle_what_the_file_cannot():
-    years = "land,2019,2020\np,5,6\nq,7,8\n"
+    numbered = "land,119,120\np,5,6\nq,7,8\n"
     with pytest.raises(AmbiguousInput, match="Set header"):
-        read_matrix(file(years))
-    assert read_matrix(file(years), header=True).shape == (2, 2)
-    assert read_matrix(file(years), header=False).shape == (3, 2)
+        read_matrix(file(numbered))
+    assert read_matrix(file(numbered), header=True).shape == (2, 2)
+    assert read_matrix(file(numbered), header=False).shape == (3, 2)
     months = read_matrix(file("month,a\n202401,5\n202402,6\n"), row_labels=True)
     assert months["a"].to_dict() == {"202401": 5, "202402": 6}
 
@@ -100,7 +100,7 @@ def test_a_workbook_keeps_its_numbers_and_names_its_sheets():
         pd.DataFrame(["Notes"]).to_excel(book, sheet_name="About", index=False)
         LABELLED.to_excel(book, sheet_name="Old")
         pd.DataFrame({"a": [1.234], "b": ["2,5"]}).to_excel(book, sheet_name="New", index=False)
-    with pytest.raises(AmbiguousInput, match="one of 'Old', 'New'"):
+    with pytest.raises(AmbiguousInput, match="part='Old', or part='New'"):
         read_matrix(out)
     assert_array_equal(read_matrix(out, part="New", decimal=","), [[1.234, 2.5]])
 
@@ -198,10 +198,10 @@ def test_a_packed_array_is_not_taken_for_one_long_line():
 @pytest.mark.parametrize("row", ["1,2,3,4\n", '"p";1,5;;2\r\n', " 1  2  3  4\n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_too_many_cells_are_refused_before_they_are_parsed(monkeypatch, reader, row, encoding):
-    monkeypatch.setattr(limits, "MAX_VALUES", 4000)
+    room = Capacity(values=4000)
     monkeypatch.delattr(pyarrow.csv, "read_csv")
     with pytest.raises(InputError, match="cells or more; the limit is 4,000"):
-        reader(io.BytesIO((row * 1100).encode(encoding)))
+        reader(io.BytesIO((row * 1100).encode(encoding)), capacity=room)
 
 
 @pytest.mark.parametrize(
@@ -216,36 +216,39 @@ def test_too_many_cells_are_refused_before_they_are_parsed(monkeypatch, reader, 
     ],
     ids=["margins", "empty lines", "empty cells", "aligned", "quoted commas", "quoted line ends"],
 )
-def test_a_table_at_the_limit_is_read_whatever_surrounds_its_cells(monkeypatch, text):
-    monkeypatch.setattr(limits, "MAX_VALUES", 4000)
-    assert read_columns(file(text)).shape == (1000, 4)
+def test_a_table_at_the_limit_is_read_whatever_surrounds_its_cells(text):
+    room = Capacity(values=4000)
+    assert read_columns(file(text), capacity=room).shape == (1000, 4)
 
 
 @pytest.mark.parametrize("engine", ["openpyxl", "odf"])
-def test_each_sheet_is_measured_from_its_first_value_to_its_last(monkeypatch, engine):
+def test_each_sheet_is_measured_from_its_first_value_to_its_last(engine):
     out = io.BytesIO()
     with pd.ExcelWriter(out, engine=engine) as book:
         LABELLED.to_excel(book, sheet_name="Near")
         pd.DataFrame(np.ones((4, 4))).to_excel(
             book, sheet_name="Far", header=False, index=False, startrow=50, startcol=24
         )
-    monkeypatch.setattr(limits, "MAX_VALUES", 16)
-    assert read_matrix(out, part="Far").shape == (4, 4)
+    room = Capacity(values=16)
+    assert read_matrix(out, part="Far", capacity=room).shape == (4, 4)
     with pytest.raises(AmbiguousInput, match="Set part"):
-        read_matrix(out)
-    monkeypatch.setattr(limits, "MAX_VALUES", 15)
+        read_matrix(out, capacity=room)
+    room = Capacity(values=15)
     with pytest.raises(InputError, match="has 16 cells"):
-        read_matrix(out)
+        read_matrix(out, capacity=room)
 
 
-def test_a_large_file_is_not_misjudged_by_its_first_line(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_VALUES", 2000)
-    assert read_matrix(file("# saved by NumPy\n" + "4,5\n" * 1000)).shape == (1000, 2)
+def test_a_large_file_is_not_misjudged_by_its_first_line():
+    room = Capacity(values=2000)
+    assert read_matrix(file("# saved by NumPy\n" + "4,5\n" * 1000), capacity=room).shape == (
+        1000,
+        2,
+    )
     marked = io.BytesIO(("4,5\n" * 2000).encode("utf-8-sig"))
-    assert read_matrix(marked, decimal=",").shape == (2000, 1)
+    assert read_matrix(marked, decimal=",", capacity=room).shape == (2000, 1)
 
 
-def test_ratings_may_take_more_cells_than_a_matrix(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_VALUES", 4000)
+def test_ratings_may_take_more_cells_than_a_matrix():
+    room = Capacity(values=4000)
     text = "user,item,rating\n" + "".join(f"{user},x,3\n" for user in range(4000))
-    assert len(read_ratings(file(text))) == 4000
+    assert len(read_ratings(file(text), capacity=room)) == 4000

@@ -9,9 +9,9 @@ import pytest
 import scipy.io
 import scipy.sparse
 
+from core.capacity import Capacity
 from core.data.ratings_file import read_ratings
-from core.data.tables import limits
-from core.data.tables.limits import AmbiguousInput
+from core.data.tables.questions import AmbiguousInput
 from core.errors import InputError
 
 NAMED = [
@@ -174,7 +174,7 @@ def test_another_encoding_can_be_named():
 )
 def test_another_alphabet_is_not_taken_for_western_text(encoding, names):
     data = lines("{},{},3", [(user, item) for user in names for item in names]).encode(encoding)
-    with pytest.raises(InputError, match="set encoding"):
+    with pytest.raises(InputError, match="Set encoding"):
         read(data)
     assert list(read(data, encoding=encoding).users) == names
 
@@ -193,7 +193,7 @@ def test_a_first_column_that_counts_the_ratings_is_no_item(blank):
     counted = pd.concat([jokes.count(axis=1), jokes], axis=1)
     text = counted.to_csv(index=False, header=False, na_rep=blank)
     if blank:
-        with pytest.raises(AmbiguousInput, match="Set missing to 99"):
+        with pytest.raises(AmbiguousInput, match="Set missing=99"):
             read(text)
     ratings = read(text, missing=99)
     assert (ratings.shape, ratings.report.ignored) == ((20, 100), ("1",))
@@ -214,7 +214,7 @@ def test_the_report_says_what_was_done():
         "and ratings in column 'score'.",
         "Columns not used: 'mood'.",
         "Dropped 1 repeated rating; the latest by column 'ts' counts.",
-        "Skipped 1 row with no user's rating.",
+        "Skipped 1 row with no rating.",
     ]
     assert triples(read(text, time=False)) == [("a", "x", 1), ("b", "y", 2)]
 
@@ -245,8 +245,8 @@ def test_users_with_one_rating_each_are_long():
         (WIDE.fillna(0).to_csv(), "missing", 0, 20),
         (WIDE.fillna(-1).to_csv(), "missing", "none", 17),
         ((WIDE - 3).fillna(99).to_csv(), "missing", 99, 2),
-        ("name,Jaws,Heat\nann,4,5\nbob,3,1\n", "layout", "wide", 13),
-        ("1,1,5,10\n1,2,3,20\n2,1,4,30\n", "layout", "wide", 80),
+        ("ann,4,5\nbob,3,1\n", "layout", "wide", 13),
+        ("1,1,5,1\n1,2,3,2\n2,1,4,3\n", "layout", "wide", 26),
         ("a,x,5,10\na,y,3,20\nb,x,4,30\nb,y,1,5\n", "rating", "3", 13),
         ('user,item,rating\na,x,"1,250"\n', "decimal", ".", 1250),
         (zipped({"a.csv": CSV, "b.csv": "u,i,r\na,x,1\n"}), "part", "b.csv", 1),
@@ -255,7 +255,7 @@ def test_users_with_one_rating_each_are_long():
     ids=lambda value: value if isinstance(value, str) and value.isalpha() else "",
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(content, option, answer, total):
-    with pytest.raises(AmbiguousInput, match=f"[Ss]et {option}"):
+    with pytest.raises(AmbiguousInput, match=f"([Ss]et|or) {option}"):
         read(content)
     assert read(content, **{option: answer}).values.sum() == total
 
@@ -275,7 +275,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(content, option, ans
         ('rating,user,item\n5,a,x\n4,a,"y\n1,b,x\n', "Line 3 has a quotation mark"),
         ("1 1 4\n1 2\n2 1 3\n2 2 1\n", "Line 2 has 2 cells where 3"),
         ("user,rating\na,5\nb,3\n", "need a user, an item and a rating"),
-        ("Name,A,B,C\nann,4 stars,,2 stars\nbob,,1 star,\n", "Line 2, column 'C': '2 stars'"),
+        ("Name,A,B,C\nann,good,,bad\nbob,,fair,\n", "ratings, which must be numbers"),
         ("user,item,rating\n", "header but no rows"),
         ("user,item,rating\na,x,\n", "no ratings"),
         ("", "empty"),
@@ -319,8 +319,7 @@ def test_titles_come_from_a_file_or_a_mapping():
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"a.csv": data})])
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_VALUES"])
-def test_a_file_past_a_limit_is_refused(monkeypatch, limit, pack):
-    monkeypatch.setattr(limits, limit, 500)
+@pytest.mark.parametrize("limit", [{"unpacked_megabytes": 0.0005}, {"values": 500}])
+def test_a_file_past_a_limit_is_refused(limit, pack):
     with pytest.raises(InputError, match=r"limit (is|of) 500"):
-        read(pack(b"a,x,1\n" * 600))
+        read(pack(b"a,x,1\n" * 600), capacity=Capacity(**limit))

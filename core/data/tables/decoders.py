@@ -1,4 +1,4 @@
-"""The script that `apart` runs: it calls the libraries that a bad file can crash.
+"""The script that `isolated_decode` runs: it calls the libraries that a bad file can crash.
 
 To start quickly it imports nothing of the project's, and only the library that a file needs.
 """
@@ -28,7 +28,7 @@ def workbook(file: Any, part: str | None, most: int) -> Decoded:
             return [], (height, width, 0), None
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
-    wanted = [part] if part in book.sheet_names else book.sheet_names
+    wanted = [name for name in book.sheet_names if name.strip() == part] or book.sheet_names
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
     used = [name for name, sheet in sheets.items() if sheet.start is not None]
     tables = [name for name in used if sheets[name].width > 1]  # one column is a page of notes
@@ -106,17 +106,20 @@ def parquet(source: Any, most_rows: int, most_bytes: int) -> Decoded:
 def matlab(file: Any, part: str | None, most: int) -> Decoded:
     import scipy.io
 
-    cells = {
-        name: 0 if kind == "sparse" else shape[0] * shape[1]
-        for name, shape, kind in scipy.io.whosmat(file)
-        if len(shape) == 2 and shape != (1, 1) and kind not in ("char", "cell", "struct")
-    }
+    variables: dict[str, Any] = dict(scipy.io.matlab.varmats_from_mat(file))
+    cells = {}
+    for variable in variables.values():
+        with suppress(TypeError):  # SciPy cannot describe one of MATLAB's strings or tables
+            name, shape, kind = scipy.io.whosmat(variable)[0]
+            is_numeric = re.fullmatch(r"double|single|logical|sparse|u?int\d+", kind)
+            if is_numeric and name in variables and len(shape) == 2 and shape != (1, 1):
+                cells[name] = 0 if kind == "sparse" else shape[0] * shape[1]
     names = [part] if part in cells else list(cells)
     if len(names) != 1:
         return names, (), None
     if cells[names[0]] > most:
         return names, (cells[names[0]],), None
-    matrix = scipy.io.loadmat(file, variable_names=names)[names[0]]
+    matrix = scipy.io.loadmat(variables[names[0]])[names[0]]
     if hasattr(matrix, "tocoo"):
         matrix.check_format()
         matrix = matrix.tocoo()
@@ -127,6 +130,7 @@ def matrix_market(file: Any, most: int) -> Decoded:
     import scipy.io
 
     text = file.read() + b"\n"  # SciPy crashes on a last line that ends in a space
+    text = re.sub(rb"(?<=[\d.])[dD](?=[+-]?\d)", b"e", text)  # and reads Fortran's 1.5D+02 as 1.5
     entries = scipy.io.mminfo(io.BytesIO(text))[2]
     return [], (entries,), scipy.io.mmread(io.BytesIO(text)) if entries <= most else None
 

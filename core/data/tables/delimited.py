@@ -14,11 +14,13 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from ...arrays import Indices
+from ...capacity import Capacity
 from ...errors import InputError
-from . import limits
 from .cells import MISSING, NUMBER, Column, ask_decimal
-from .limits import MAX_LINE_BYTES, check_count, check_shape, quoted, wrong_length
+from .limits import MAX_LINE_BYTES, check_count, check_shape
 from .margins import MAX_CLOSING_ROWS, MAX_TITLE_ROWS
+from .questions import Answer, TableError, quoted, wrong_length
+from .spans import chosen_lines
 from .table import Table
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among more, a short file's accents are guessed wrongly
@@ -30,9 +32,9 @@ QUOTED = re.compile(r'"[^"]*"')
 LEADING_COMMENTS = re.compile(rb"(?:(?:[#%] .*|#|```\w*)?\n)*")
 
 
-def check_cell_count(data: bytes, decimal: str | None) -> None:
+def check_cell_count(data: bytes, decimal: str | None, room: Capacity) -> None:
     """Before decoding and parsing, which take gigabytes. It counts low: margins are not cells."""
-    if len(data) <= limits.MAX_VALUES or b"\n" not in data:
+    if len(data) <= room.values or b"\n" not in data:
         return
     head = _head(data[:MAX_LINE_BYTES].replace(b"\0", b"").replace(b"\r", b""))  # even if UTF-16
     head = head[len(head) // 2 :]  # clear of a byte-order mark, comments and titles
@@ -40,7 +42,7 @@ def check_cell_count(data: bytes, decimal: str | None) -> None:
     if separator == " ":
         head = [" ".join(line.split()) for line in head]
     width = mode(_width(line.rstrip(f"{separator} \n"), separator) for line in head)
-    if width * data.count(b"\n") <= limits.MAX_VALUES:
+    if width * data.count(b"\n") <= room.values:
         return
     mark, blanks = separator.encode(), f'{separator} \t\r\n\0"'.encode()
     rows = sum(
@@ -49,7 +51,7 @@ def check_cell_count(data: bytes, decimal: str | None) -> None:
         if line.strip(blanks)
     )
     rows -= MAX_TITLE_ROWS + 1 + MAX_CLOSING_ROWS  # one is the header
-    check_count(rows * width, "cells or more")
+    check_count(rows * width, "cells or more", room)
 
 
 def to_utf8(data: bytes, encoding: str | None) -> bytes:
@@ -58,21 +60,34 @@ def to_utf8(data: bytes, encoding: str | None) -> bytes:
     match = max(matches, key=lambda match: match.multi_byte_usage, default=None)  # UTF-8 if valid
     is_garbled = match and not encoding and match.encoding == "cp1252" and match.chaos > MOST_CHAOS
     if match is None or is_garbled or "\0\0\0" in str(match)[:1000]:
-        raise InputError(
-            "This is no known kind of table. If it is text, save it as UTF-8, "
-            "or set encoding to its own, such as cp1251 or shift_jis."
+        raise TableError(
+            "This is no known kind of table, or is text that was not saved as UTF-8.",
+            Answer("encoding", None, "to its own, such as cp1251 or shift_jis"),
         )
     return str(match).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def split_text(text: bytes, decimal: str | None) -> Table:
+def keep_lines(text: bytes, lines: str) -> bytes:
+    """The other lines become empty ones, so that every line keeps its number."""
+    feeds = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    starts = np.concatenate([[0], feeds + 1, [len(text)]])
+    is_kept = chosen_lines(lines, len(feeds) + (not text.endswith(b"\n")))[1:]
+    edges = np.flatnonzero(np.diff(is_kept, prepend=False, append=False))
+    pieces, done = [], 0
+    for first, past in edges.reshape(-1, 2):
+        pieces += [b"\n" * (first - done), text[starts[first] : starts[past]]]
+        done = past
+    return b"".join(pieces)
+
+
+def split_text(text: bytes, decimal: str | None, room: Capacity, has_free_text: bool) -> Table:
     """Every line as a row of text cells. Where a line ends early, its last cells are null."""
     line_count = text.count(b"\n") + (not text.endswith(b"\n"))
     comments = LEADING_COMMENTS.findall(text[:100_000])[0]
     text = text[len(comments) :]
     if b"```" in comments:  # copied from a chat or a README with its code fence
         text = text.replace(b"\n```", b"\n")
-    separator = _separator(_head(text), decimal)
+    separator = written = _separator(_head(text), decimal)
     if separator == "::":
         text, separator = text.replace(b"::", UNIT_SEPARATOR.encode()), UNIT_SEPARATOR
     elif separator == " ":
@@ -81,7 +96,7 @@ def split_text(text: bytes, decimal: str | None) -> Table:
         text = re.sub(re.escape(separator.encode()) + rb' +"(?!")', f'{separator}"'.encode(), text)
 
     first_line = comments.count(b"\n") + 1
-    columns = _columns(text, separator, first_line)
+    columns = _columns(text, separator, first_line, room, has_free_text)
     lines = np.arange(len(columns[0]), dtype=np.int32) + first_line
     if lines[-1] < line_count:
         lines = _past_line_breaks(lines, columns, has_open_quote=text.count(b'"') % 2 == 1)
@@ -89,7 +104,7 @@ def split_text(text: bytes, decimal: str | None) -> Table:
         ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
         is_row = ~np.isin(lines, np.flatnonzero(np.diff(ends) == 1) + first_line + 1)
         columns, lines = [column.filter(is_row) for column in columns], lines[is_row]
-    return Table(columns, lines, unit="Line")
+    return Table(columns, lines, is_raw=True, separator=written)
 
 
 def _head(text: bytes) -> list[str]:
@@ -138,11 +153,13 @@ def _width(line: str, separator: str) -> int:
     return QUOTED.sub("", line).count(separator) + 1
 
 
-def _columns(text: bytes, separator: str, first_line: int) -> list[Column]:
+def _columns(
+    text: bytes, separator: str, first_line: int, room: Capacity, has_free_text: bool
+) -> list[Column]:
     """PyArrow reads the rows of the usual length; the few others are then put back among them."""
     quote = None if separator == UNIT_SEPARATOR else '"'  # titles in `::` files keep theirs
     widths = [_width(line, separator) for line in _head(text)]
-    check_shape(text.count(b"\n"), max(widths))
+    check_shape(text.count(b"\n"), max(widths), room)
     names = [str(position) for position in range(mode(reversed(widths)))]
     odd_lines: dict[int, str] = {}
 
@@ -171,10 +188,13 @@ def _columns(text: bytes, separator: str, first_line: int) -> list[Column]:
     is_odd[list(odd_lines)] = True
     first_usual, odd_rows = is_odd.argmin(), []
     for row, line in odd_lines.items():
+        rows = csv.reader([line], delimiter=separator, quotechar=quote, strict=not has_free_text)
         try:
-            cells = next(csv.reader([line], delimiter=separator, quotechar=quote, strict=True))
+            cells = next(rows)
         except csv.Error:
             raise _open_quote(row + first_line) from None
+        if has_free_text:
+            cells[len(names) - 1 :] = [separator.join(cells[len(names) - 1 :])]
         # Between spaces nothing shows which cell was left out.
         has_gap = separator == " " and row > first_usual and len(cells) > 0
         if has_gap or any(cells[max(widths) :]):

@@ -3,25 +3,33 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ...errors import InputError
-from .cells import Cells
-from .limits import AmbiguousInput, wrong_length
-from .margins import is_filled, take_rows, trim_margins
+from .cells import Cells, are_years
+from .margins import is_filled, trim_margins
 from .names import role_of
+from .questions import AmbiguousInput, Answer, TableError, counted, wrong_length
 from .table import SAMPLE_ROWS, Table
 
+MOST_EXTRA_HEADINGS = 3
 
-def find_table(sheet: Table, header: bool | None, decimal: str | None) -> Table:
-    sheet = trim_margins(sheet, decimal)
+
+def find_table(sheet: Table, header: bool | None) -> Table:
+    sheet = trim_margins(sheet)
     first_row = [column[0].as_py() for column in sheet.columns]
     if header is None:
         header = _starts_with_header(sheet, first_row)
     if header:
         sheet = replace(sheet, blank_lines=[at for at in sheet.blank_lines if at > sheet.lines[0]])
-        return _under_header(take_rows(sheet, slice(1, None)), first_row)
-    _refuse_stray_cells(sheet, first_row)
-    return sheet
+        table = _under_header(replace(sheet.take(slice(1, None)), is_raw=False), first_row)
+        table = _without_extra_headings(table)
+    else:
+        _refuse_short_start(sheet)
+        _refuse_stray_cells(sheet, first_row)
+        table = replace(sheet, is_raw=False)
+    _refuse_second_table(table)
+    return table
 
 
 def _starts_with_header(sheet: Table, first_row: list[str | None]) -> bool:
@@ -37,9 +45,8 @@ def _starts_with_header(sheet: Table, first_row: list[str | None]) -> bool:
         ]
         is_data = len(again) == 3 and any(again[:2]) and not again[2] and words.sum() == 1
         roles = {role_of(cell or "") for cell in first_row}
-        return bool(roles & {"rating", "label"}) or bool(
-            words.any() and not (is_data and all(first_row))
-        )
+        is_named = bool(roles & {"rating", "label"}) or {"user", "item"} <= roles
+        return is_named or bool(words.any() and not (is_data and all(first_row)))
     if len(body.numbers) and words.sum() >= max(figures.sum(), 2):
         return True
     return _numbers_are_headings(first_row, sheet.sample, body)
@@ -48,6 +55,8 @@ def _starts_with_header(sheet: Table, first_row: list[str | None]) -> bool:
 def _numbers_are_headings(first_row: list[str | None], sample: Cells, body: Cells) -> bool:
     """Years and item numbers make a header that looks like data; the corner often tells."""
     corner, top = first_row[0] or "", sample.numbers[0]
+    if _starts_with_years(sample, body):
+        return True
     if len(first_row) < 3 or not all(first_row[1:-1]) or first_row[-1] == "":
         return False
     if first_row[-1] is None:  # one heading short, as R writes
@@ -69,15 +78,28 @@ def _numbers_are_headings(first_row: list[str | None], sample: Cells, body: Cell
     is_series = len(headings) > 2 and (np.diff(headings) == 1).all()
     is_apart = headings[0] > 100 and not ((below >= headings[0]) & (below <= headings[-1])).any()
     if counts_from_zero or over_ids or (sample.is_text[0, 0] and (is_series or is_apart)):
-        message = "The first row could be column labels or data. Set header to say which."
-        raise AmbiguousInput(message)
+        raise AmbiguousInput(
+            "The first row could be headings or data.",
+            Answer("header", True, "if it names the columns"),
+            Answer("header", False, "if it is data"),
+        )
     return False
+
+
+def _starts_with_years(sample: Cells, body: Cells) -> bool:
+    """Whether the first row's numbers are years, over numbers most of which are nothing like."""
+    is_figure = sample.is_number[0]
+    years, below = sample.numbers[0, is_figure], body.numbers[:, is_figure]
+    if len(years) + sample.is_text[0].any() < 3 or not are_years(years):
+        return False
+    is_alike = np.abs(below - years) < 100
+    return bool(2 * is_alike.sum() < np.isfinite(below).sum())
 
 
 def _under_header(body: Table, first_row: list[str | None]) -> Table:
     if not len(body.lines):
         raise InputError("The file has a header but no rows under it.")
-    headings = [" ".join((cell or "").split()) for cell in first_row]
+    headings = [cell or "" for cell in first_row]
     labels, last = body.columns[0], body.columns[-1]
     is_one_short = first_row[-1] is None and None not in first_row[:-1] and not last.null_count
     if is_one_short and len(labels.unique()) == len(labels):
@@ -87,6 +109,58 @@ def _under_header(body: Table, first_row: list[str | None]) -> Table:
     kept = [i for i, column in enumerate(body.columns) if headings[i] or is_filled(column).any()]
     columns, headings = [body.columns[i] for i in kept], [headings[i] for i in kept]
     return replace(body, columns=columns, header=headings)
+
+
+def _without_extra_headings(table: Table) -> Table:
+    """Questions or units under the headings: rows of words where the columns have numbers."""
+    count = 0
+    is_text, is_number = table.sample.is_text, table.sample.is_number
+    while count < min(MOST_EXTRA_HEADINGS, len(is_text) - 1) and not is_number[count].any():
+        count += 1
+    numeric = is_number[count:].sum(axis=0) > is_text[count:].sum(axis=0)
+    # An answer such as "Not seen" comes again further down, and a heading does not.
+    is_heading = (is_text[:count] & numeric & ~is_text[count:].any(axis=0)).sum(axis=1) > 1
+    if not (count := int(np.append(is_heading, False).argmin())):
+        return table
+    captions = [column[0].as_py() or "" for column in table.columns]
+    table = replace(table.take(slice(count, None)), captions=captions)
+    return table.noting(f"Took {counted(count, 'row')} under the first as more headings.")
+
+
+def _refuse_second_table(table: Table) -> None:
+    """Further down, the headings come again, or others stand over the columns of numbers."""
+    headed = [(at, text) for at, text in enumerate(table.header or []) if text]
+    is_heading = np.full(len(table.lines), len(headed) > 1)
+    for at, text in headed:
+        if is_heading.any():
+            is_heading &= np.asarray(pc.equal(table.columns[at], text).fill_null(False))
+    sample, steps = table.sample, np.diff(table.lines[:SAMPLE_ROWS])
+    words = sample.is_text[:, ~sample.text_columns].sum(axis=1)
+    has_no_number = sample.is_number.sum(axis=1) == 0
+    for gap in np.flatnonzero(steps > steps.min(initial=2)) + 1:
+        near = slice(gap, gap + 2)  # the next table may have a title
+        is_heading[near] |= (words[near] > 1) & has_no_number[near]
+    is_heading[0] = False
+    if not is_heading.any():
+        return
+    row = int(is_heading.argmax())
+    has_title = not any(column[row - 1].as_py() for column in table.columns[1:])
+    end, start = table.lines[max(row - 1 - has_title, 0)], table.lines[row]
+    raise AmbiguousInput(
+        f"Line {start} has headings again, so the file holds more than one table.",
+        Answer("lines", f"1-{end}", "for the first"),
+        Answer("lines", f"{start}-", "for what follows"),
+    )
+
+
+def _refuse_short_start(sheet: Table) -> None:
+    """Lines of one number each, such as a count of the rows, above a table without headings."""
+    if len(sheet.columns) > 2 and not sheet.columns[1][0].is_valid:
+        start = sheet.lines[np.asarray(sheet.columns[1].is_valid()).argmax()]
+        raise TableError(
+            f"The lines above line {start} have one cell each, where the table has more.",
+            Answer("lines", f"{start}-", "to leave them out"),
+        )
 
 
 def _refuse_stray_cells(table: Table, first_row: list[str | None]) -> None:

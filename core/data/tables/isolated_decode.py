@@ -10,8 +10,10 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+from ...capacity import Capacity
 from ...errors import InputError
-from . import decoders, limits
+from . import decoders
+from .questions import damaged
 
 # Otherwise these libraries reserve memory that they never use, and it counts against the cap.
 FRUGAL = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
@@ -21,11 +23,11 @@ MOST_EXPANSION = 4000  # zip's best is about 1,000 to 1, and decoding makes copi
 
 
 def decode_apart(
-    decoder: Callable[..., decoders.Decoded], data: bytes, *arguments: object
+    decoder: Callable[..., decoders.Decoded], data: bytes, room: Capacity, *arguments: object
 ) -> decoders.Decoded:
-    room = min(BYTES_PER_VALUE * limits.MAX_VALUES, MOST_EXPANSION * len(data))
+    memory = min(BYTES_PER_VALUE * room.values, MOST_EXPANSION * len(data))
     ended = subprocess.run(
-        [sys.executable, "-P", decoders.__file__, decoder.__name__, str(BYTES_TO_START + room)],
+        [sys.executable, "-P", decoders.__file__, decoder.__name__, str(BYTES_TO_START + memory)],
         input=pickle.dumps((data, arguments)),
         capture_output=True,
         env=os.environ | FRUGAL,
@@ -37,5 +39,5 @@ def decode_apart(
         )
     answer: decoders.Decoded | str = pickle.loads(ended.stdout)
     if isinstance(answer, str):
-        raise limits.damaged(answer)
+        raise damaged(answer)
     return answer

@@ -7,8 +7,9 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Floats
 from ...errors import InputError
-from .cells import Column, decimal_mark
+from .cells import Column, are_years, decimal_mark
 from .names import role_of
+from .questions import counted
 from .table import SAMPLE_ROWS, Table
 
 PADDING = " \t\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
@@ -16,27 +17,24 @@ MAX_TITLE_ROWS = 30
 MAX_CLOSING_ROWS = 5
 
 
-def trim_margins(sheet: Table, decimal: str | None) -> Table:
+def trim_margins(sheet: Table) -> Table:
     has_cells = np.asarray(sheet.columns[:2][-1].is_valid())  # as a line of spaces has not
     rows, sheet = sheet.lines[has_cells], _without_blanks(sheet)
     blank = rows[~np.isin(rows, sheet.lines, kind="table")]
-    decimal = decimal or decimal_mark([column[:SAMPLE_ROWS] for column in sheet.columns])
+    decimal = sheet.decimal or decimal_mark([column[:SAMPLE_ROWS] for column in sheet.columns])
     sheet = replace(sheet, decimal=decimal)
     if title_rows := _count_title_rows(sheet):
-        sheet = _without_blanks(take_rows(sheet, slice(title_rows, None)))
+        sheet = _without_blanks(sheet.take(slice(title_rows, None)))
+        sheet = sheet.noting(f"Left out {counted(title_rows, 'row')} above the table.")
         blank = blank[blank > sheet.lines[0]]
-    if closing_rows := _count_closing_rows(sheet):
-        sheet = replace(take_rows(sheet, slice(-closing_rows)), closing_rows=closing_rows)
+    if closing_rows := _count_closing_rows(sheet) or _count_footnotes(sheet):
+        note = f"Left out {counted(closing_rows, 'row')} of totals or notes under the table."
+        sheet = sheet.take(slice(-closing_rows)).noting(note)
     return replace(sheet, blank_lines=blank[blank < sheet.lines[-1]].tolist())
 
 
 def is_filled(column: Column) -> Flags:
     return np.asarray(pc.not_equal(column, "").fill_null(False))
-
-
-def take_rows(table: Table, rows: slice) -> Table:
-    columns = [column[rows] for column in table.columns]
-    return replace(table, columns=columns, lines=table.lines[rows])
 
 
 def _without_blanks(sheet: Table) -> Table:
@@ -65,7 +63,9 @@ def _count_title_rows(sheet: Table) -> int:
         if filled[row, 1:].all():
             # A row of text is a header only when it stands over numbers.
             over_numbers = sheet.sample.is_number[row + 1 :, in_use].any(axis=0)
-            if is_text[row, 1:].all() and over_numbers.any() and not _names_roles(sheet, row):
+            figures = sheet.sample.numbers[row, in_use][1:][~is_text[row, 1:]]
+            is_headings = not len(figures) or (len(figures) > 2 and are_years(figures))
+            if is_headings and over_numbers.any() and not _names_roles(sheet, row):
                 return row
             break
         if not is_text[row, filled[row].argmax()]:
@@ -99,6 +99,15 @@ def _count_closing_rows(sheet: Table) -> int:
         ):
             return -start
     return 0
+
+
+def _count_footnotes(sheet: Table) -> int:
+    """Last rows with a lone cell of text, set off by a gap from a table that has none."""
+    last = sheet.take(slice(-MAX_CLOSING_ROWS - 2, None))
+    filled = np.column_stack([is_filled(column) for column in last.columns])
+    is_lone_text = (filled.sum(axis=1) == 1) & last.sample.is_text[:, 0]
+    count, steps = int(is_lone_text[::-1].argmin()), np.diff(last.lines)
+    return count if 0 < count < len(steps) and steps[-count] > steps[-count - 1] else 0
 
 
 def _sums_up(row: Floats, body: Floats) -> bool:

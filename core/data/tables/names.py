@@ -5,11 +5,15 @@ import unicodedata
 
 USUAL_NAMES = {
     "user": "user u customer cust reviewer rater person member viewer reader respondent student "
-    "participant account row utilisateur usuario utente benutzer nutzer",
-    "item": "item i movie film product book song track game joke anime business article asin isbn "
-    "column col produit produkt artikel pelicula producto filme livre",
+    "participant account visitor listener buyer shopper player row utilisateur usuario utente "
+    "benutzer nutzer",
+    "item": "item i movie film product book song track game joke anime artist album business "
+    "article asin isbn column col produit produkt artikel pelicula producto filme livre",
     "rating": "rating r rate score stars star value grade overall vote note bewertung nota voto "
     "puntuacion valoracion calificacion",
+    # How often something was chosen, which is no opinion of it.
+    "count": "count play playcount listen listencount click clicked view viewed visit purchase "
+    "purchased bought quantity qty weight hour playtime price amount",
     "time": "timestamp time date datetime ts ratedat createdat submittedat unixtime unixreviewtime "
     "starttime completiontime horodateur horodatage zeitstempel marcatemporal datum fecha",
     # Headings that name a row without saying of what.
@@ -28,6 +32,13 @@ def role_of(heading: str) -> str | None:
         if word in ROLE_OF_WORD:
             return ROLE_OF_WORD[word]
     return None
+
+
+def heads_a_name(heading: str) -> bool:
+    """Whether it is such as `Name`, `Last name` or `What is your name?`."""
+    return bool(
+        re.search(r"(\b|first|last|sur|nick|user|vor|nach|_)(name|nom|nombre)\b", heading.lower())
+    )
 
 
 def heads_row_labels(heading: str) -> bool:

@@ -2,91 +2,94 @@
 
 import io
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
-import numpy as np
-import pyarrow.compute as pc
-
+from ...capacity import Capacity
 from ...errors import InputError
+from ..reading import Reading
 from . import stored
-from .archives import Source, check_lines, is_workbook, unpack
-from .delimited import check_cell_count, split_text, to_utf8
+from .archives import Source, check_lines, is_workbook, packed_names, read_bytes, unzip
+from .delimited import check_cell_count, keep_lines, split_text, to_utf8
 from .header import find_table
-from .limits import damaged, quoted
-from .table import Table
+from .questions import choose_part, damaged
+from .spans import chosen_lines
+from .table import Table, previewing
+from .transpose import transposed
 
 NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x89HDF", b"BZh9", b"\xfd7zXZ")
 
 
-@dataclass(frozen=True)
-class TableOptions:
-    """What settles a file that can be read in more than one way. None means: tell from the file."""
-
-    header: bool | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    part: str | None = None  # a workbook's sheet, a MATLAB variable, or a file in a zip
-    is_matrix: bool = False  # then every cell counts towards the limit, where a rating takes three
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"decimal must be '.' or ',', not {quoted(self.decimal)}.")
-
-
-def read_table(source: Source, options: TableOptions) -> Table:
-    return read_with_titles(source, options)[0]
-
-
-def read_with_titles(source: Source, options: TableOptions) -> tuple[Table, Source | None]:
-    """The table, and the file of titles that a MovieLens zip keeps beside it."""
+@contextmanager
+def reporting_damage() -> Iterator[None]:
+    """Each format's library has its own errors for a damaged file."""
     try:
-        data, titles = unpack(source, options.part)
-        if (table := _read_stored(data, options)) is not None:
-            return table, titles
-        check_lines(io.BytesIO(data))
-        if options.is_matrix:
-            check_cell_count(data, options.decimal)
-        data = to_utf8(data, options.encoding)
-        sheet = split_text(data, options.decimal)
-        del data  # a large file should not be in memory three times over
-        if _is_netflix(sheet):
-            return _from_netflix(sheet), titles
-        return find_table(sheet, options.header, options.decimal), titles
+        yield
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # each format's library has its own errors for a damaged file
+    except Exception as error:
         raise damaged(str(error)) from error
 
 
-def _read_stored(data: bytes, options: TableOptions) -> Table | None:
-    """The table, unless the file is plain delimited text."""
-    if is_workbook(data):
-        sheet = stored.read_workbook(data, options.part, options.decimal)
-        return find_table(sheet, options.header, options.decimal)
+def read_sheet(
+    source: Source,
+    reading: Reading,
+    room: Capacity,
+    *,
+    is_matrix: bool = False,
+    has_free_text: bool = False,
+) -> Table:
+    """Every cell of the chosen part. For text or a workbook that includes titles and headings.
+
+    In a matrix every cell counts towards the limit, where a rating takes three. With
+    `has_free_text`, the last column may hold the separator without quotes.
+    """
+    with reporting_damage():
+        data = read_bytes(source, room)
+        if (names := packed_names(data, room)) is not None:
+            name = choose_part(names, reading.part, "packed file")
+            data = unzip(data, name, room)
+        if (sheet := _read_stored(data, reading, room)) is not None:
+            return select_lines(sheet, reading)
+        check_lines(io.BytesIO(data), room)
+        if is_matrix and not reading.lines:
+            check_cell_count(data, reading.decimal_mark, room)
+        data = to_utf8(data, reading.encoding)
+        if reading.lines:
+            data = keep_lines(data, reading.lines)
+            if is_matrix:
+                check_cell_count(data, reading.decimal_mark, room)
+        return split_text(data, reading.decimal_mark, room, has_free_text)
+
+
+def select_lines(sheet: Table, reading: Reading) -> Table:
+    if not reading.lines:
+        return sheet
+    return sheet.take(chosen_lines(reading.lines, int(sheet.lines[-1]))[sheet.lines])
+
+
+def as_table(sheet: Table, reading: Reading, room: Capacity) -> Table:
+    """The table in a sheet: under its headings, clear of its margins, and the right way round."""
+    table = replace(sheet, markers=reading.markers, decimal=reading.decimal_mark)
+    with previewing(table), reporting_damage():
+        if table.is_raw:
+            table = find_table(table, reading.header)
+        return transposed(table, room) if reading.transpose else table
+
+
+def _read_stored(data: bytes, reading: Reading, room: Capacity) -> Table | None:
+    """None if the file is plain delimited text."""
+    if is_workbook(data, room):
+        return stored.read_workbook(data, reading.part, reading.decimal_mark, room)
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
-        return stored.read_parquet(data)
+        return stored.read_parquet(data, room)
     if data.startswith(b"\x93NUMPY"):
-        return stored.read_npy(data)
+        return stored.read_npy(data, room)
     if data.startswith((b"MATLAB 5", b"MATLAB 7")):
-        return stored.read_matlab(data, options.part)
+        return stored.read_matlab(data, reading.part, room)
     if data.startswith(b"%%MatrixMarket"):
-        return stored.read_matrix_market(data)
+        return stored.read_matrix_market(data, room)
     if data.startswith(NOT_TABLES) or re.match(rb'\s*(<[!?h]|\[?\s*\{\s*"|\[\s*\[)', data):
         raise InputError("This kind of file cannot be read as a table. Save it as CSV or xlsx.")
     return None
-
-
-def _is_netflix(sheet: Table) -> bool:
-    first, *others = (column[0].as_py() for column in sheet.columns)
-    return len(others) in (1, 2) and not any(others) and bool(re.fullmatch(r"\d+:", first or ""))
-
-
-def _from_netflix(sheet: Table) -> Table:
-    """In the Netflix Prize files a line `12:` heads the lines `user,rating,date` of film 12."""
-    users = sheet.columns[0]
-    is_heading = pc.ends_with(users, ":")
-    films = pc.fill_null_forward(pc.if_else(is_heading, pc.utf8_rtrim(users, ":"), None))
-    kept = ~np.asarray(is_heading) & np.asarray(pc.not_equal(users, ""))
-    columns = [column.filter(kept) for column in (films, *sheet.columns)]
-    header = ["movie", "user", "rating", "date"][: len(columns)]
-    return replace(sheet, columns=columns, lines=sheet.lines[kept], header=header)
