@@ -6,6 +6,7 @@ import numpy as np
 
 from ..data.ratings import Ratings
 from ..problems.picture import PictureProblem
+from ..problems.problem import Problem
 from ..ratings.training import Preparation, Training
 from ..running.run import Limits, Run
 from ..solvers.base import Solver
@@ -20,6 +21,9 @@ def _rehearse(kind: type[Solver]) -> None:
     rng = np.random.default_rng(0)
     rows, cols = np.nonzero(rng.random((24, 24)) < 0.7)
     values = rng.uniform(0, 255, len(rows))
+    if "tables" in kind.handles:  # given a rank, it would leave its kernels unused
+        Run(Problem.from_entries(rows, cols % 3, values, (24, 3)), kind()).finish()
+        return
     solver = kind(rank=2)
     for problem in (
         PictureProblem.from_pixels(rows, cols, values, (24, 24)),

@@ -69,7 +69,8 @@ class Problem:
     @property
     def kinds(self) -> tuple[str, ...]:
         """What sort of problem this is; a solver suits it if it handles any of these."""
-        return (self.operator.kind,)
+        kind = self.operator.kind
+        return (kind, "tables") if kind == "entries" else (kind,)
 
     @cached_property
     def transposed(self) -> "Problem":
@@ -84,6 +85,18 @@ class Problem:
     def mean_square(self) -> float:
         """The measurements' scale. All zeros count as 1, so that it is safe to divide by."""
         return self.norm**2 / self.operator.size or 1.0
+
+    def to_array(self) -> Floats:
+        """The samples, with NaN elsewhere. An entry that was sampled twice gets their mean."""
+        if not isinstance(self.operator, Entries):
+            raise InputError("These measurements are not entries, so they make no array.")
+        (m, n), pattern = self.shape, self.operator.pattern
+        places = pattern.rows * np.int64(n) + pattern.cols
+        counts = np.bincount(places, minlength=m * n)
+        sums = np.bincount(places, self.measurements, m * n)
+        array = np.full(m * n, np.nan)
+        np.divide(sums, counts, out=array, where=counts > 0)
+        return array.reshape(m, n)
 
     def residual(self, matrix: LowRank) -> Floats:
         """b - A(X)."""

@@ -8,6 +8,7 @@ from .bayes.gibbs import Gibbs
 from .bayes.ratings import RatingsGibbs
 from .bayes.variational import VariationalBayes
 from .icmc import ICMC
+from .mixture.solver import Mixture
 from .niht import NIHT
 from .one_step import OptimalShrinkage, TruncatedSVD
 from .optspace import OptSpace
@@ -36,6 +37,7 @@ SOLVERS: tuple[type[Solver], ...] = (
     ICMC,
     SoftImpute,
     NIHT,
+    Mixture,
     Patches,
     Robust,
     Gibbs,

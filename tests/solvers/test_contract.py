@@ -39,7 +39,7 @@ def problem_for(kind, scale=1.0):
     truth, scheme = scale * TRUTH, SAMPLING.get(kind.name, Uniform(density=0.6))
     rows, cols = scheme.draw(truth.shape, np.random.default_rng(0))
     match kind.handles[0]:
-        case "entries":
+        case "entries" | "tables":
             return sampled(truth, scheme), truth
         case "pictures":
             truth = scale * np.outer(np.linspace(6, 15, 50), np.linspace(8, 14, 40))

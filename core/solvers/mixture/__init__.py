@@ -1,0 +1,1 @@
+"""Filling real tables with mixtures of low-rank parts. Start with solver.py."""
