@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from core.data.picture_file import Picture
+from core.data.reading import MatrixReading, RatingsReading, Reading
 from core.options import declared
 from core.running.run import Limits
 from core.solvers import SOLVERS
@@ -14,6 +15,7 @@ from core.solvers import SOLVERS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE, MARK = ROOT / "docs" / "solvers.md", "python -m tests.test_docs -->\n"
+TABLES = ROOT / "docs" / "tables.md"
 
 
 def table(title, header, rows):
@@ -49,7 +51,22 @@ def reference():
     )
 
 
+def reading_options():
+    common = declared(Reading)
+    text = TABLES.read_text("utf-8").partition(MARK)[0] + MARK
+    kinds = {"any table": Reading, "matrices": MatrixReading, "ratings": RatingsReading}
+    for what, kind in kinds.items():
+        rows = [
+            [f"`{name}`", field.option.label, field.allowed, field.option.help]
+            for name, field in declared(kind).items()
+            if kind is Reading or name not in common
+        ]
+        text += table(f"Options for {what}", ["Option", "On a page", "Takes", "Meaning"], rows)
+    return text
+
+
 def test_the_reference_tables_are_up_to_date():
+    assert TABLES.read_text("utf-8") == reading_options()
     assert REFERENCE.read_text("utf-8") == reference()
 
 
@@ -79,3 +96,4 @@ def test_links_lead_somewhere(page):
 
 if __name__ == "__main__":
     REFERENCE.write_text(reference(), "utf-8")
+    TABLES.write_text(reading_options(), "utf-8")

@@ -1,5 +1,6 @@
 """Users' and items' ids, which are always text: `007` is not `7`, and `NA` is a name."""
 
+import re
 import unicodedata
 from typing import Any
 
@@ -21,7 +22,10 @@ def id_text(value: object) -> str:
 def encode_ids(ids: Any, what: str) -> tuple[Indices, "pd.Index[str]"]:
     """A code for each id, in order of first appearance, and the id that each code stands for."""
     codes, distinct = pd.Series(ids).factorize()
-    merged, names = pd.Index([id_text(each) for each in distinct.tolist()]).factorize()
+    texts = [id_text(each) for each in distinct.tolist()]
+    if all(re.fullmatch(r"\d+\.0+", text) for text in texts):  # whole numbers, saved as floats
+        texts = [text.partition(".")[0] for text in texts]
+    merged, names = pd.Index(texts).factorize()
     if (codes < 0).any() or "" in names:
         raise InputError(f"Every rating needs its {what}, but one has none.")
     return merged.astype(np.int32)[codes], pd.Index(names)

@@ -16,6 +16,7 @@ from .tables.columns import (
     LEFT_OUT,
     annotation_notes,
     chosen_roles,
+    distinct_share,
     names_rows,
     role_list,
     shared_words,
@@ -64,7 +65,7 @@ class LabelledTable:
     @cached_property
     def values(self) -> pd.DataFrame:
         """The matrix, with NaN for missing, under its headings and its first column of labels."""
-        table, (numbers, is_text) = self.table, self._parsed[0]
+        table, numbers, is_text = self.table, self._parsed[0].numbers, self._parsed[0].is_text
         with previewing(table, self.roles):
             if is_text.any():
                 row, position = divmod(int(is_text.argmax()), is_text.shape[1])
@@ -91,7 +92,8 @@ class LabelledTable:
         positions = {column: at for at, column in enumerate(self.value_columns)}
         for column, name in enumerate(table.names):
             cells = self._parsed[0] if column in positions else table.cells([column])
-            numbers, is_text = (block[:, positions.get(column, 0)] for block in cells)
+            at = positions.get(column, 0)
+            numbers, is_text = cells.numbers[:, at], cells.is_text[:, at]
             columns[name] = self._labels(column) if is_text.any() else numbers
             if is_text.any() and column in positions:
                 error = table.not_a_number(int(is_text.argmax()), column)
@@ -153,10 +155,19 @@ def with_roles(table: Table, reading: MatrixReading, room: Capacity) -> Labelled
     elif reading.row_labels or (names_rows(table, 0) and not table.sample.text_columns[0]):
         numeric.discard(0)
     values = chosen.get("value", [column for column in free if column in numeric])
-    leading = [at for at in free if at not in numeric and at < min(values, default=1)]
-    labels = chosen.get("label", leading)
+    texts = [column for column in free if column not in numeric and column not in values]
+    labels = chosen["label"] if "label" in chosen else _labels(table, texts, min(values, default=1))
     table = _without_empty_rows(table, labels[0], values) if labels else table.with_blank_rows(room)
     return LabelledTable(table, role_list(table, {"label": labels, "value": values}))
+
+
+def _labels(table: Table, texts: list[int], first_value: int) -> list[int]:
+    """The text before the values, unless that has gaps and later text tells every row apart."""
+    leading = [column for column in texts if column < first_value]
+    filled = [column for column in texts if (table.text(column) != "").all()]
+    if set(leading) & set(filled):
+        return leading
+    return [column for column in filled if distinct_share(table, column) == 1][:1] or leading
 
 
 def _is_dressed(table: Table, column: int) -> bool:
@@ -170,6 +181,6 @@ def _without_empty_rows(table: Table, label: int, values: list[int]) -> Table:
     is_empty = (table.text(label) == "").to_numpy(bool, copy=True)
     if not is_empty.any() or not values:
         return table
-    numbers, is_text = table.take(is_empty).cells(range(len(table.columns)))
-    is_empty[is_empty] = np.isnan(numbers).all(axis=1) & ~is_text.any(axis=1)
+    cells = table.take(is_empty).cells(range(len(table.columns)))
+    is_empty[is_empty] = ~(cells.is_number | cells.is_text).any(axis=1)
     return table.take(~is_empty)

@@ -60,13 +60,11 @@ def _better(wide: WideGuess, chosen: Chosen, table: Table) -> LongGuess | WideGu
         return wide
     try:
         long = guess_long(table, chosen)
-    except TableError:
+    except TableError:  # too few columns could be ids
         return wide
     if long.passes and wide.passes:
         return long if _is_long(long, wide, named_roles(table, chosen)) else wide
-    if long.passes or wide.passes:
-        return long if long.passes else wide
-    return long if long.has_rating or not wide.roles["rating"] else wide
+    return wide if wide.passes else long
 
 
 def _is_long(long: LongGuess, wide: WideGuess, named: Chosen) -> bool:
@@ -77,11 +75,13 @@ def _is_long(long: LongGuess, wide: WideGuess, named: Chosen) -> bool:
     has_text_ids = is_text[long.roles["user"][0]] and is_text[long.roles["item"][0]]
     if long.users_recur and {"user", "item"} <= named.keys():
         return True
-    if has_one_rating and table.header is None and not is_text[0]:
+    if long.has_rating and has_one_rating and table.header is None and not is_text[0]:
         return True  # the commonest file of all: three bare columns of numbers
     if long.users_recur and (has_one_rating or has_text_ids) and not names_rows:
         return True
     if names_rows and (not has_one_rating or (table.header and not long.users_recur)):
+        return False
+    if table.header and len(long.candidates) > 2 and long.roles["item"][0] in wide.roles["rating"]:
         return False
     if np.isnan(table.sample.numbers[:, wide.roles["rating"]]).mean() > 0.1:
         return False

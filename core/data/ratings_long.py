@@ -52,6 +52,8 @@ class LongGuess:
         if "rating" in roles:
             return roles
         if not self.candidates:
+            if not self._is_plainly_choices():
+                raise no_ratings(table)
             return roles | {"rating": []}
         column = self.candidates[0]
         if len(self.candidates) > 1:
@@ -67,6 +69,15 @@ class LongGuess:
                 Answer("rating", table.names[column], "if they are ratings"),
             )
         return roles | {"rating": [column]}
+
+    def _is_plainly_choices(self) -> bool:
+        """A user and an item by name, or else with no column beside them that could be opinions."""
+        table, item = self.table, self.roles["item"][0]
+        if _named(table, item) in ("item", "title"):
+            return True
+        used = {column for columns in self.roles.values() for column in columns}
+        spare = set(range(table.has_blank_corner, len(table.columns))) - used
+        return not spare and not _is_scale(table, item)
 
     def _ask_rating(self, columns: list[int]) -> AmbiguousInput:
         answers = [Answer("rating", self.table.names[column]) for column in columns[:6]]
@@ -101,7 +112,7 @@ def guess_long(table: Table, chosen: Chosen) -> LongGuess:
     roles = named_roles(table, chosen)
     taken = {column for columns in roles.values() for column in columns}
     free = [column for column in range(len(table.columns)) if column not in taken]
-    if times := [column for column in free if _holds_times(table, column)]:
+    if times := [column for column in free if holds_times(table, column)]:
         roles.setdefault("time", times[:1])
     unknown = [role for role in ("user", "item") if not roles.get(role)]
     free = [column for column in free if column not in times]
@@ -111,33 +122,39 @@ def guess_long(table: Table, chosen: Chosen) -> LongGuess:
     ids = [column for column in free if _could_be_ids(table, column)][:MOST_ID_COLUMNS]
 
     pairs = list(combinations(ids, len(unknown)))
-    with_rating = [pair for pair in pairs if set(numeric) - set(pair)]
-    has_spare = len(free) > len(unknown)
-    if unknown and has_spare and "rating" not in roles:  # a third column must not go unexplained
-        pairs = with_rating
+    pairs = [pair for pair in pairs if set(numeric) - set(pair)] or pairs[:1]
     if not pairs:
-        raise _too_few_columns(table)
+        names = listed(table.names)
+        raise TableError(f"Ratings need a user, an item and a rating, but the columns are {names}.")
     guesses = []
     for pair in pairs:
         tried = roles | {role: [column] for role, column in zip(unknown, pair, strict=True)}
         candidates = [column for column in numeric if column not in pair]
-        passes = not unknown or _passes(table, tried, bool(candidates or tried.get("rating")))
+        is_rating = candidates or any(not is_count(table, at) for at in tried.get("rating", []))
+        passes = not unknown or _passes(table, tried, may_repeat=not is_rating)
         guesses.append(LongGuess(table, tried, candidates, passes, len(pairs) == 1))
         if passes:
             return guesses[-1]
     return guesses[0]
 
 
+def no_ratings(table: Table) -> TableError:
+    return AmbiguousInput(
+        f"Besides the ids, none of the columns {listed(table.names)} holds ratings, "
+        "which must be numbers.",
+        Answer("rating", NONE, "if each row is a user and an item that they chose"),
+    )
+
+
 def is_count(table: Table, column: int) -> bool:
     return _named(table, column) == "count"
 
 
-def _passes(table: Table, roles: Chosen, has_rating: bool) -> bool:
-    (user, *_), (item, *_) = roles["user"], roles["item"]
-    if len(table.lines) >= 20 and len(table.columns[user].unique()) <= 2:
+def _passes(table: Table, roles: Chosen, may_repeat: bool) -> bool:
+    if len(table.lines) >= 20 and len(table.columns[roles["user"][0]].unique()) <= 2:
         return False
-    if not has_rating:  # people play a song many times, so repeats say nothing
-        return not _is_scale(table, item)
+    if may_repeat:  # people play a song many times
+        return True
     first = table.take(slice(CHECKED_ROWS))
     pairs = pd.DataFrame({at: first.text(at) for at in (*roles["user"], *roles["item"])})
     return int(pairs.duplicated().sum()) <= max(MOST_REPEATS * len(pairs), 1)
@@ -147,7 +164,7 @@ def _named(table: Table, column: int) -> str | None:
     return role_of(table.names[column])
 
 
-def _holds_times(table: Table, column: int) -> bool:
+def holds_times(table: Table, column: int) -> bool:
     """The first two of three columns are ids, whatever they look like."""
     if column > 1 and (table.sample.numbers[:, column] >= EARLIEST_EPOCH).all():
         return True
@@ -165,15 +182,15 @@ def _numbers_the_rows(table: Table, free: list[int], needed: int) -> bool:
 
 def _could_be_ids(table: Table, column: int) -> bool:
     """Fractions and frequent gaps belong to ratings; one blank id is only a slip."""
-    numbers, is_text = (block[:, column] for block in table.sample)
+    numbers, is_text = table.sample.numbers[:, column], table.sample.is_text[:, column]
     if is_text.any():
-        return True
+        return bool((table.take(slice(len(numbers))).text(column) == "").mean() <= 1 / 4)
     return not (numbers % 1 > 0).any() and np.isnan(numbers).sum() <= len(numbers) / 4
 
 
 def _could_be_rating(table: Table, column: int) -> bool:
     is_id = re.search(r"(\b|_)(id|ID)$|[a-z]I[dD]$", table.names[column])
-    is_unheaded = column == 0 and table.has_blank_corner
+    is_unheaded = column == 0 and (table.has_blank_corner or is_counter(table, 0))
     has_numbers = table.sample.is_number[:, column].any() and not table.sample.text_columns[column]
     return bool(has_numbers and not is_id and not is_unheaded)
 
@@ -194,9 +211,3 @@ def _is_no_scale(table: Table, column: int) -> bool:
     numbers = numbers[~np.isnan(numbers)]
     is_whole = (numbers % 1 == 0).all() and numbers.min() >= 0
     return bool(is_whole and numbers.max() > min(1000, 20 * max(np.median(numbers), 1)))
-
-
-def _too_few_columns(table: Table) -> TableError:
-    return TableError(
-        f"Ratings need a user, an item and a rating, but the columns are {listed(table.names)}."
-    )

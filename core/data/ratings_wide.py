@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .ratings_long import USUAL_TOP
+from .ratings_long import USUAL_TOP, holds_times, no_ratings
 from .reading import NONE
-from .tables.columns import Chosen, holds_dates, shared_words, taking_as_missing
+from .tables.columns import Chosen, holds_dates, is_counter, shared_words, taking_as_missing
 from .tables.markers import FAR_MARKERS
 from .tables.names import heads_a_name, heads_row_labels, role_of
 from .tables.questions import AmbiguousInput, Answer, TableError, listed, quoted
@@ -38,8 +38,10 @@ def guess_wide(table: Table, chosen: Chosen, may_turn: bool) -> WideGuess:
     taken = {column for columns in chosen.values() for column in columns}
     free = [column for column in range(len(table.columns)) if column not in taken]
     times = [column for column in free if holds_dates(table, column)]
+    if len(stamps := [column for column in free if holds_times(table, column)]) == 1:
+        times = times or stamps  # several columns of large numbers would be values
     free = [column for column in free if column not in times]
-    ids = [column for column in free[:2] if _holds_ids(table, column)]
+    ids = [column for column in free[:2] if _holds_ids(table, column, column == free[0])]
     words, is_numeric = shared_words(table, chosen.get("rating", free))
 
     items, is_even = chosen.get("rating"), True
@@ -58,7 +60,7 @@ def guess_wide(table: Table, chosen: Chosen, may_turn: bool) -> WideGuess:
 
     roles = {"time": times[:1]} | chosen | {"rating": items}
     if not items:
-        return WideGuess(table, roles, False, _no_ratings(table))
+        return WideGuess(table, roles, False, no_ratings(table))
     doubt = None
     if "user" not in chosen and not chosen.get("item"):
         texts = [at for at in free if not is_numeric[at] and at not in items]
@@ -68,16 +70,18 @@ def guess_wide(table: Table, chosen: Chosen, may_turn: bool) -> WideGuess:
     return WideGuess(table, roles, len(items) > 1 and is_even, doubt)
 
 
-def _holds_ids(table: Table, column: int) -> bool:
-    """Numbers that are headed as ids, or that rise down the first column to beyond any rating."""
+def _holds_ids(table: Table, column: int, is_first: bool) -> bool:
+    """Numbers that are headed as ids, or that count the rows, or rise to beyond any rating."""
     numbers = table.sample.numbers
     if table.sample.text_columns[column]:
         return False
     if heads_row_labels(table.names[column]) or (column == 0 and table.has_blank_corner):
         return True
-    first = numbers[:, 0]
-    rises = column == 0 and len(first) > 2 and (np.diff(first) > 0).all() and not (first % 1).any()
-    return bool(rises and not (numbers[:, 1:] >= first[-1]).any())
+    ids = numbers[:, column]
+    if not is_first or len(ids) < 3 or not (np.diff(ids) > 0).all() or (ids % 1).any():
+        return False
+    counts = len(ids) > 3 and is_counter(table, column)
+    return counts or not (numbers[:, column + 1 :] >= ids[-1]).any()
 
 
 def _is_bookkeeping(table: Table, column: int) -> bool:
@@ -99,7 +103,7 @@ def _off_scale(table: Table, items: list[int]) -> tuple[list[int], bool]:
     if not len(past_most):
         return [], is_even
     top = reaches[past_most[0]]
-    beyond = np.flatnonzero(sizes.max(axis=0).filled(0) > top)
+    beyond = np.flatnonzero((sizes.max(axis=0).filled(0) > top) & (sizes.count(axis=0) > 2))
     return [items[at] for at in beyond if np.median(sizes[:, at].compressed()) > top], is_even
 
 
@@ -142,10 +146,3 @@ def _share_apart(table: Table, columns: list[int]) -> float:
     """The share of rows that do not repeat an earlier row's name. A blank repeats nothing."""
     names = pd.DataFrame({column: table.text(column) for column in columns})
     return 1 - float((names.duplicated() & (names != "").any(axis=1)).mean())
-
-
-def _no_ratings(table: Table) -> TableError:
-    return TableError(
-        f"None of the columns {listed(table.names)} holds ratings, which must be numbers.",
-        Answer("rating", NONE, "if each row is a user and an item that they chose"),
-    )

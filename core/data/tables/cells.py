@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -23,17 +25,18 @@ ANNOTATED = r"^([+-]?\d[\d.,]*|:) (?:[bcdefprsuz]{1,3}|[Ss]tars?|(?:[-=] |\()\pL
 DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}")
 
 
-class Cells(NamedTuple):
+@dataclass(frozen=True)
+class Cells:
     """A block of cells, rows by columns. A missing cell is NaN and is not text."""
 
     numbers: Floats
     is_text: Flags
 
-    @property
+    @cached_property
     def is_number(self) -> Flags:
         return np.isfinite(self.numbers)
 
-    @property
+    @cached_property
     def text_columns(self) -> Flags:
         """By majority, so that one mistyped number is an error and not a change of type."""
         return np.asarray(self.is_text.sum(axis=0) > self.is_number.sum(axis=0))
@@ -69,6 +72,12 @@ def decimal_mark(columns: Sequence[Column]) -> str | None:
         fraction = _matches(cells, rf"[+-]?[\d{other}]*[{mark}]\d+([eE][+-]?\d+)?")
         if (fraction & ~_matches(cells, _grouped(mark)) & ~_matches(cells, DATE.pattern)).any():
             proven.append(mark)
+    for mark, other in (".,", ",.") if not proven else ():
+        # A number has one decimal mark, so in 1,234,567 the commas are between thousands.
+        marked = cells.filter(_matches(cells, rf"[+-]?\d+([{mark}]\d+)+"))
+        is_twice = _matches(marked, rf".*[{mark}].*[{mark}].*")
+        if is_twice.any() and _matches(marked, _grouped(mark)).all():
+            return other
     if proven == [","] and (doubtful := _matches(cells, r"[+-]?[1-9]\d{0,2}\.\d{3}")).any():
         raise ask_decimal(f"Among decimal commas, {quoted(cells[doubtful.argmax()])}")
     return proven[0] if len(proven) == 1 else None

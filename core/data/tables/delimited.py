@@ -135,6 +135,8 @@ def _separator(head: list[str], decimal: str | None) -> str:
 
 def _is_spaced_numbers(line: str) -> bool:
     cells = [cell for cell in line[:10_000].split(" ") if cell][:100]
+    if any(cell.endswith(",") for cell in cells):  # as in 1, 10, 4
+        return False
     return len(cells) > 1 and all(re.fullmatch(NUMBER, c) or c.lower() in MISSING for c in cells)
 
 
@@ -160,7 +162,8 @@ def _columns(
     quote = None if separator == UNIT_SEPARATOR else '"'  # titles in `::` files keep theirs
     widths = [_width(line, separator) for line in _head(text)]
     check_shape(text.count(b"\n"), max(widths), room)
-    names = [str(position) for position in range(mode(reversed(widths)))]
+    usual = max(min(widths), 2) if has_free_text and max(widths) > 1 else mode(reversed(widths))
+    names = [str(position) for position in range(usual)]
     odd_lines: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:

@@ -33,23 +33,36 @@ def find_table(sheet: Table, header: bool | None) -> Table:
 
 
 def _starts_with_header(sheet: Table, first_row: list[str | None]) -> bool:
-    numbers, is_text = sheet.sample
+    numbers, is_text = sheet.sample.numbers, sheet.sample.is_text
     body = Cells(numbers[1:], is_text[1:])
     words = is_text[0] & ~body.text_columns  # text where the column has numbers
     figures = np.isfinite(numbers[0])
     if not figures.any():
-        # `ann,up,four` is a mistyped rating if ann comes again below.
-        again = [
-            cell in column[1:SAMPLE_ROWS].to_pylist()
-            for cell, column in zip(first_row[:3], sheet.columns, strict=False)
-        ]
-        is_data = len(again) == 3 and any(again[:2]) and not again[2] and words.sum() == 1
-        roles = {role_of(cell or "") for cell in first_row}
-        is_named = bool(roles & {"rating", "label"}) or {"user", "item"} <= roles
-        return is_named or bool(words.any() and not (is_data and all(first_row)))
+        return _words_are_headings(sheet, first_row, body)
     if len(body.numbers) and words.sum() >= max(figures.sum(), 2):
         return True
     return _numbers_are_headings(first_row, sheet.sample, body)
+
+
+def _words_are_headings(sheet: Table, first_row: list[str | None], body: Cells) -> bool:
+    """For a first row without a number."""
+    roles = {role_of(cell or "") for cell in first_row}
+    if roles & {"rating", "label"} or {"user", "item"} <= roles:
+        return True
+    is_text, below = sheet.sample.is_text[0], sheet.take(slice(1, SAMPLE_ROWS))
+    columns = [below.text(column) for column in range(min(3, len(first_row)))]
+    again = [
+        bool((cells == (cell or "")).any()) for cell, cells in zip(first_row, columns, strict=False)
+    ]
+    if over_numbers := int((is_text & ~body.text_columns).sum()):
+        # `ann,up,four` is a mistyped rating if ann comes again below.
+        is_data = len(again) == 3 and any(again[:2]) and not again[2] and over_numbers == 1
+        return not (is_data and all(first_row))
+    if first_row[0] == "" and is_text.any() and is_text[1:].all() and body.is_number[:, 0].all():
+        return True  # over the row numbers that pandas writes
+    # Among columns of names that nearly all come again, only headings never do.
+    recur = (cells.duplicated(keep=False).mean() > 0.9 for cells in columns)
+    return bool(is_text.all() and len(below.lines) >= 10 and not any(again) and all(recur))
 
 
 def _numbers_are_headings(first_row: list[str | None], sample: Cells, body: Cells) -> bool:
