@@ -30,6 +30,10 @@ from .result import Outcome
 class Result(Outcome):
     """A completed matrix. Rows and columns go by position, from 0."""
 
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._gaps_by_rank: dict[int, Gaps] = {}
+
     def predict(self, rows: ArrayLike, cols: ArrayLike) -> Floats:
         row_index, col_index = self._positions(rows, cols)
         values = self.run.estimate.predict(row_index.ravel(), col_index.ravel())
@@ -100,7 +104,9 @@ class Result(Outcome):
         return self._gaps().sentences
 
     def _gaps(self) -> Gaps:
-        return Gaps.of(self.run.problem, self.rank)
+        if self.rank not in self._gaps_by_rank:
+            self._gaps_by_rank[self.rank] = Gaps.of(self.run.problem, self.rank)
+        return self._gaps_by_rank[self.rank]
 
     def _positions(self, rows: ArrayLike, cols: ArrayLike) -> tuple[Indices, Indices]:
         try:

@@ -12,6 +12,7 @@ from ..options import Configurable, Option
 
 Span = tuple[float, float]
 Level = Annotated[float, Option("Noise level", "The noise's standard deviation.", 0)]
+Share = Annotated[float, Option("Share spoilt", "The share of values replaced.", 0, 1)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,12 +74,32 @@ class HeavyTailed(Noise):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Outliers(Noise):
+    """A few values are far off, as after slips in typing. The rest have Gaussian noise, if any."""
+
+    name = "outliers"
+    label = "Outliers"
+    level: Level = 0.0
+    share: Share = 0.05
+    size: Annotated[
+        float, Option("Outlier size", "Their typical size, against the clean values' range.", 0, 20)
+    ] = 1.0
+
+    def apply(self, values: Floats, span: Span, rng: Generator) -> Floats:
+        usual, wild = rng.standard_normal((2, *values.shape))
+        is_wild = rng.random(values.shape) < self.share
+        reach = self.size * (span[1] - span[0])
+        noise: Floats = np.where(is_wild, reach * wild, self.level * usual)
+        return values + noise
+
+
+@dataclass(frozen=True, kw_only=True)
 class SaltAndPepper(Noise):
     """Some values jump to the lowest or the highest there is."""
 
     name = "salt-and-pepper"
     label = "Salt and pepper"
-    share: Annotated[float, Option("Share spoilt", "The share of values replaced.", 0, 1)] = 0.05
+    share: Share = 0.05
 
     def apply(self, values: Floats, span: Span, rng: Generator) -> Floats:
         # One draw for each entry, so that a pixel's colours are spoilt together.
@@ -101,4 +122,4 @@ class Poisson(Noise):
         return span[0] + photon * rng.poisson(np.maximum(values - span[0], 0) / photon)
 
 
-NOISES = (NoNoise, Gaussian, Bounded, HeavyTailed, SaltAndPepper, Poisson)
+NOISES = (NoNoise, Gaussian, Bounded, HeavyTailed, Outliers, SaltAndPepper, Poisson)

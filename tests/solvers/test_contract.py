@@ -24,12 +24,11 @@ TRUTH = planted((50, 40), 2)
 SAMPLING = {
     "pca": Everything(),
     "shrinkage": Everything(),
-    "robust": Everything(),
     "icmc": PowerLaw(density=0.6),
 }
 # These two expect noise: one averages random draws, and the other blends patches.
 ACCURACY = {"gibbs-ratings": 0.05, "patches": 0.1}
-IN_GREY_LEVELS = {"patches", "robust"}  # for pictures only, where black and white fix the units
+IN_GREY_LEVELS = {"patches"}  # for pictures only, where black and white fix the units
 
 every_solver = pytest.mark.parametrize("kind", SOLVERS, ids=lambda kind: kind.name)
 

@@ -189,9 +189,8 @@ def test_robust_pca_separates_low_rank_from_sparse(share):
     assert error(solve(salted(truth, 0.1), known, Robust(sigma=0)), truth) < 0.5
 
 
-@pytest.mark.parametrize("solver", [Patches(), Robust()])
-def test_a_plain_matrix_is_declined(solver):
-    assert "pictures only" in solver.declines(Problem.from_array(np.eye(4)))
+def test_a_plain_matrix_is_declined():
+    assert "pictures only" in Patches().declines(Problem.from_array(np.eye(4)))
 
 
 def test_a_spots_group():
