@@ -23,7 +23,7 @@ SMURFF_RMSE = 0.907
 
 def predict(train: Ratings, test: Ratings, *arguments: Any, **options: Any) -> Any:
     model = fit_ratings(train, *arguments, **options)
-    return model.predict_codes(*model.training.codes_of(test))
+    return model.predictor.predict(*model.training.codes_of(test))
 
 
 def ours(train: Ratings, test: Ratings, *arguments: Any, **options: Any) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 from .api.matrices import Result, complete, start
 from .api.pictures import restore
-from .api.ratings import fit_ratings
+from .api.ratings import fit_ratings, load_model
 from .api.regression import regress
 from .data.picture_file import read_image
 from .data.ratings import Ratings
@@ -20,6 +20,7 @@ __all__ = [
     "Step",
     "complete",
     "fit_ratings",
+    "load_model",
     "read_image",
     "read_ratings",
     "regress",

@@ -134,4 +134,7 @@ def as_lines(facts: dict[str, Any]) -> str:
             else str(value)
         )
 
-    return "\n".join(f"{name.replace('_', ' '):14}{shown(value)}" for name, value in facts.items())
+    width = max(map(len, facts)) + 2
+    return "\n".join(
+        f"{name.replace('_', ' '):{width}}{shown(value)}" for name, value in facts.items()
+    )

@@ -1,13 +1,14 @@
 """The command's output files: checked before the work, and written whole or not at all."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..files import is_stream
+from ..files import write_whole as write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,7 @@ def check_output(
         raise InputError(f"{path} is also an input, and would be overwritten.")
     if path.exists() and not os.access(path, os.W_OK):
         raise InputError(f"{path} cannot be written: it is read-only.")
-    if not _is_stream(path):
+    if not is_stream(path):
         try:
             with tempfile.TemporaryFile(dir=path.resolve().parent, buffering=0) as trial:
                 trial.write(b"?")
@@ -37,33 +38,7 @@ def check_output(
             raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """An old file stays as it is until the new one is all on the disk."""
-    if _is_stream(path):
-        path.write_bytes(data)
-        return
-    target = path.resolve()  # a link stays a link
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())  # some disks only now say that they are full
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def write_table(path: Path, table: "pd.DataFrame", *, index: bool = False) -> None:
     from ..data.export import csv_bytes
 
     write_whole(path, csv_bytes(table, index=index))
-
-
-def _is_stream(path: Path) -> bool:
-    """Such as /dev/stdout or a pipe, which cannot be replaced."""
-    return path.exists() and not path.is_file()

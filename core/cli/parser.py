@@ -4,9 +4,9 @@ import argparse
 from typing import NoReturn
 
 from ..errors import InputError
-from . import image, ratings, regress, reproduce, run, threshold
+from . import image, ratings, recommend, regress, reproduce, run, threshold
 
-COMMANDS = image, ratings, regress, threshold, reproduce, run
+COMMANDS = image, ratings, recommend, regress, threshold, reproduce, run
 
 
 class Parser(argparse.ArgumentParser):

@@ -1,43 +1,25 @@
 """Predictions for someone who was not in the training data, from a few ratings and no refit."""
 
-from typing import Any
-
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..errors import InputError
-from ..estimates.posterior import Draws, Posterior
-from ..inputs import as_numbers
 from ..linalg.lowrank import LowRank
-from ..running.run import Run
-from .training import Training
-
-MOST_DRAWS = 40
+from .predictor import Predictor
 
 
-def fold_in(run: Run, training: Training, cols: Indices, ratings: Any) -> tuple[Floats, Floats]:
+def fold_in(predictor: Predictor, cols: Indices, values: Floats) -> tuple[Floats, Floats]:
     """Each item's predicted rating and its standard deviation.
 
     The newcomer's factor and bias are taken to be Gaussian, spread as the known users' are.
     """
-    values = as_numbers(ratings, "The ratings")
-    if not np.isfinite(values).all():
-        raise InputError("Each of the newcomer's ratings must be a number.")
-    estimate, baseline = run.estimate, training.baseline
-    draws = [estimate.current if isinstance(estimate, Posterior) else estimate.svd().matrix()]
-    if isinstance(estimate, Draws) and estimate.draws:
-        draws = list(estimate.draws[:: -(-len(estimate.draws) // MOST_DRAWS)])
-    if isinstance(estimate, Posterior):
-        noise = estimate.noise.right @ estimate.noise.left.mean(axis=0)
-    else:  # a fit's own residual understates the noise, so take the baseline's
-        noise = np.full(estimate.shape[1], training.problem.mean_square)
-    offsets = baseline.mean + baseline.item_biases
+    training, baseline = predictor.training, predictor.training.baseline
+    noise = predictor.noise.right @ predictor.noise.left.mean(axis=0)
     noise = np.maximum(noise, 1e-9 * training.problem.mean_square)  # ratings may be all alike
+    offsets = baseline.mean + baseline.item_biases
     biases = LowRank(baseline.user_biases[:, None], np.ones((len(offsets), 1)))
-    means, variances = np.transpose(
-        [_condition(draw + biases, cols, values - offsets[cols], noise[cols]) for draw in draws],
-        (1, 0, 2),
-    )
+    seen = cols, values - offsets[cols], noise[cols]
+    rows = [_condition(matrix + biases, *seen) for matrix in predictor.matrices]
+    means, variances = np.transpose(rows, (1, 0, 2))
     spread: Floats = np.sqrt(variances.mean(axis=0) + means.var(axis=0) + noise)
     return offsets + means.mean(axis=0), spread
 

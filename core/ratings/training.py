@@ -16,6 +16,7 @@ from ..problems.entries import Entries
 from ..problems.problem import Problem
 from ..problems.ratings import RatingsProblem
 from ..running.scoring import AgainstHeldOut, rmse
+from .histories import Histories
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,12 @@ class Preparation(Configurable):
     clip: Annotated[
         bool, Option("Clip predictions", "Keep predictions within the range of the ratings.")
     ] = True
+    liked: Annotated[
+        float | None,
+        Option(
+            "Liked from", "The lowest rating that counts as liking. By default, 3/4 up the scale."
+        ),
+    ] = None
 
 
 class Training:
@@ -76,6 +83,47 @@ class Training:
         unit = rmse(self.ratings.values - self.baseline.mean) if plain.norm else 1.0
         return RatingsProblem(plain.operator, plain.measurements, self.baseline, self.biases, unit)
 
+    @cached_property
+    def liked_from(self) -> float:
+        """The top quarter of the scale or, where few ratings reach it, of the ratings."""
+        values, (low, high), given = self.ratings.values, self.span, self.preparation.liked
+        if given is None:
+            # A hair lower, so that rounding cannot drop a rating which lies just on the line.
+            line = low + (0.75 - 1e-9) * (high - low)
+            quartile = np.quantile(values, 0.75, method="higher")
+            return float(values[values >= min(line, quartile)].min())
+        if given > high:
+            raise InputError(f"No rating is as high as {given:g}, so nothing would be liked.")
+        return given
+
+    @cached_property
+    def liked(self) -> Flags:
+        return self.ratings.values >= self.liked_from
+
+    @cached_property
+    def liking_edge(self) -> float:
+        """Where a predicted rating tips over into liking: 3.5 for whole stars liked from 4."""
+        return float(self.liked_from + self.ratings.values[~self.liked].max()) / 2
+
+    @cached_property
+    def like_counts(self) -> Floats:
+        return np.bincount(self.ratings.cols, self.liked, self.ratings.shape[1]).astype(float)
+
+    @cached_property
+    def histories(self) -> Histories:
+        return Histories.of(self.ratings.rows, self.ratings.cols, self.liked, self.ratings.shape)
+
+    def has(self, rows: Indices, cols: Indices) -> Flags:
+        """Which of these pairs are rated here."""
+        found: Flags = (rows >= 0) & (cols >= 0)
+        if found.any():
+            found[found] = self.histories.chosen[rows[found], cols[found]] > 0
+        return found
+
+    def overlap(self, test: Ratings) -> int:
+        """How many of the test's pairs of user and item were trained on as well."""
+        return int(self.has(*self.codes_of(test)).sum())
+
     def codes(self, users: Any, items: Any) -> tuple[Indices, Indices]:
         rows, cols = lookup(users, self.ratings.users), lookup(items, self.ratings.items)
         if len(rows) != len(cols) and 1 not in (len(rows), len(cols)):
@@ -109,13 +157,13 @@ class Query:
         self.known: Flags = (rows >= 0) & (cols >= 0)
         self._training, self._fallback = training, training.biases.restore(rows, cols)
         rows, cols = (index[self.known].astype(np.int32) for index in (rows, cols))
-        self._offsets = training.baseline.offsets(rows, cols)
-        self.view = entries_at(rows, cols)
+        self.offsets = training.baseline.offsets(rows, cols)
+        self.pairs, self.view = (rows, cols), entries_at(rows, cols)
 
     def finish(self, entries: Floats, deviations: Floats | None) -> tuple[Floats, Floats | None]:
         """Ratings, and their standard deviations, from the view of an estimate."""
         predictions = self._fallback.copy()
-        predictions[self.known] = np.clip(self._offsets + entries, *self._training.baseline.span)
+        predictions[self.known] = np.clip(self.offsets + entries, *self._training.baseline.span)
         if deviations is None:
             return predictions, None
         spread = np.full(len(predictions), self._training.stranger_deviation)
@@ -129,3 +177,10 @@ def lookup(ids: Any, known: Any) -> Indices:
 
     codes, names = encode_ids([ids] if np.isscalar(ids) else ids, "id")
     return np.asarray(known.get_indexer(names)[codes])
+
+
+def overlap_warning(overlap: int, test: Ratings) -> str:
+    return (
+        f"Of the {len(test):,} test ratings, {overlap:,} are of a user and item that are also in "
+        "the training data. They flatter the RMSE, and are left out of NDCG and recall."
+    )

@@ -73,8 +73,8 @@ def test_clipping_can_be_switched_off():
     assert clipped.max() == 5 < free.max()
 
 
-def test_recommendations_are_the_best_unrated_items(model):
-    top = model.recommend("user 7")
+def test_by_rating_the_best_unrated_items_come_first(model):
+    top = model.recommend("user 7", by="rating")
     rated = set(TRAIN.items[TRAIN.cols[TRAIN.users[TRAIN.rows] == "user 7"]])
     others = [item for item in TRAIN.items if item not in rated | set(top["item"])]
     assert len(top) == 10 and not rated & set(top["item"])

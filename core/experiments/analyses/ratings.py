@@ -9,6 +9,7 @@ import numpy as np
 from ...api.ratings import RatingsResult
 from ...estimates.posterior import Draws
 from ...linalg.lowrank import LowRank
+from ...ratings.predictor import Predictor
 from ...ratings.training import Training
 from ...running.run import Run
 from ...running.scoring import rmse
@@ -56,7 +57,7 @@ def error_against_rank(scene: RatingsScene, solver: Solver) -> Iterator[tuple[in
     for rank in (rank for rank in RANKS if rank <= min(scene.problem.shape)):
         run = Run(scene.problem, replace(solver, rank=rank), seed=scene.seed, limits=scene.limits)
         yield from (None for _ in run)
-        yield rank, rmse(RatingsResult(run, scene.training).predict_codes(*codes) - test.values)
+        yield rank, rmse(Predictor(scene.training, run.estimate).predict(*codes) - test.values)
 
 
 def item_positions(result: RatingsResult) -> "pd.DataFrame":

@@ -64,7 +64,7 @@ class RatingsGibbs(Solver):
     def steps(self, problem: RatingsProblem, rng: Generator) -> Iterator[Step]:
         support = problem.operator.size / sum(problem.shape)
         usual = max((rank for least, rank in COLUMNS.items() if support >= least), default=0)
-        if not (rank := self.rank or min(usual, *problem.shape)):
+        if not (rank := self.rank or min(usual, *problem.shape)) or not problem.norm:
             yield _biases_alone(problem)
             return
         unit, baseline = problem.unit, problem.baseline
@@ -95,7 +95,8 @@ def _biases_alone(problem: RatingsProblem) -> Step:
     mean = LowRank(np.column_stack([left, np.ones(m)]), np.column_stack([np.ones(n), right]))
     spreads = np.outer(biases.variances[0], [1, 0, 0]), np.outer(biases.variances[1], [0, 0, 1])
     noise = LowRank(np.full((m, 1), biases.noise), np.ones((n, 1)))
-    note = "There are too few ratings for each user and item to learn tastes: it fits biases alone."
+    reason = "There are too few ratings for each user and item to learn tastes"
+    note = f"{reason if problem.norm else 'The ratings are all alike'}: it fits biases alone."
     error = problem.misfit(mean)
     return Step(Gaussians(mean, 0, noise, *spreads), error, note=note, finished=True)
 
