@@ -4,13 +4,15 @@ Streamlit imports this file once, for the server, and then runs it for each visi
 """
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from pages.shared.lifespan import lifespan
-from pages.shared.routes import routes
+from pages.shared.server.guard import Guard
+from pages.shared.server.lifespan import lifespan
+from pages.shared.server.routes import routes
 
 if __name__ == "__main__":
-    from pages.shared.home import show_home
+    from pages.shared.features.home import show_home
 
     show_home()
 else:
-    app = st.App(__file__, routes=routes(), lifespan=lifespan)
+    app = st.App(__file__, routes=routes(), middleware=[Middleware(Guard)], lifespan=lifespan)

@@ -1,4 +1,4 @@
-// One click or key makes one entry in the browser's history. Left alone, Streamlit adds an entry
+// The browser's history. One click or burst of keys makes one entry: left alone, Streamlit adds one
 // for the path and another for the query, and Back lands on one page with another's settings.
 
 if (!window.labHistory) {
@@ -10,4 +10,15 @@ if (!window.labHistory) {
     acted ? push(...entry) : history.replaceState(...entry);
     acted = false;
   };
+
+  // After Back or Forward, mark the address and tell Streamlit again, so that the server can tell
+  // it from one that is merely out of date. The server's answer takes the mark off.
+  addEventListener("popstate", (event) => {
+    if (!event.isTrusted) return;
+    const address = new URL(location);
+    address.searchParams.set("revisit", Math.random().toString(36).slice(2));
+    history.replaceState(history.state, "", address);
+    acted = false;
+    dispatchEvent(new PopStateEvent("popstate"));
+  });
 }

@@ -20,11 +20,11 @@ from PIL import Image
 from playwright.sync_api import Page
 
 from core import fit_ratings, read_image, read_ratings, regress, restore, run_scene, sweep
+from core.catalogue.scene_file import SavedScene
 from core.data.gallery import built_in
 from core.data.generated import Planted, example_ratings
 from core.data.matrix_file import read_columns
 from core.data.picture_file import Picture
-from core.scenes.scene_file import SavedScene
 from core.scenes.upload import read_file
 
 from .harness import best_time

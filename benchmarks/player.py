@@ -10,7 +10,7 @@ from urllib.request import urlopen
 from playwright.sync_api import Browser, Page, ViewportSize
 
 from core.linalg.threads import solving
-from core.scenes import PictureScene
+from core.scenes.pictures import PictureScene
 
 from .serving import CHROMIUM, chromium, serve
 

@@ -2,13 +2,13 @@ from .api.matrices import Result, complete, start
 from .api.pictures import restore
 from .api.ratings import fit_ratings, load_model
 from .api.regression import regress
+from .catalogue.running import run_scene
 from .data.picture_file import read_image
 from .data.ratings import Ratings
 from .data.ratings_file import read_ratings
 from .errors import InputError
 from .experiments.sweeps.running import sweep
 from .linalg.lowrank import LowRank
-from .scenes.running import run_scene
 from .solvers.base import Solver, Step
 
 __all__ = [

@@ -11,6 +11,7 @@ CLASS_VARIABLE = "LOWRANK_LAB_CLASS"
 
 @dataclass(frozen=True)
 class Capacity:
+    shared: bool = False  # by a class
     upload_megabytes: int = 2000
     unpacked_megabytes: int = 2000
     values: int = 50_000_000  # ratings, or cells of a table
@@ -23,7 +24,7 @@ class Capacity:
     replay_megabytes: int = 400  # for scrubbing back, shared by a race's runs
     draws_megabytes: int = 600  # for a Markov chain, on top of that
     playbacks: int = 6  # pages whose runs are kept at once
-    sessions: int = 5  # with more on the server, those whose browser has gone make room
+    abandoned_megabytes: int = 300  # held by tabs that have gone, once another tab arrives
     workers: int = CORES  # for a sweep
     trials: int = 20_000
     trial_seconds: float = math.inf
@@ -31,6 +32,7 @@ class Capacity:
 
 ALONE = Capacity()
 CLASS = Capacity(
+    shared=True,
     upload_megabytes=10,
     unpacked_megabytes=30,
     values=250_000,
@@ -43,7 +45,7 @@ CLASS = Capacity(
     replay_megabytes=8,
     draws_megabytes=6,
     playbacks=1,
-    sessions=36,
+    abandoned_megabytes=100,
     workers=1,
     trials=1200,
     trial_seconds=3,

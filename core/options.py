@@ -32,6 +32,7 @@ class Option:
     low: float = -math.inf
     high: float = math.inf
     positive: bool = False  # for numbers that may come as near to 0 as they like
+    capped: bool = False  # a number above `high` is lowered to it, rather than refused
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Declared:
     optional: bool = False
     many: bool = False  # a list of the words
     labels: Mapping[str, str] | None = None  # how a page shows the words
+    meanings: Mapping[str, str] | None = None  # a sentence on each word
 
     def adapted(self, **changes: Any) -> Self:
         """With another default, label or range, as suits one page."""
@@ -89,6 +91,7 @@ class Declared:
             return bool(value)
         if self.number in (int, float) and isinstance(value, Real) and not isinstance(value, bool):
             number, option = float(value), self.option
+            number = min(number, float(option.high)) if option.capped else number
             inside = math.isfinite(number) and option.low <= number <= option.high
             whole = self.number is float or number.is_integer()
             if inside and whole and (number > 0 or not option.positive):

@@ -3,35 +3,28 @@
 import streamlit as st
 
 from core.experiments.papers.alquier import MONDRIAN
-from core.scenes import PictureScene
-from pages.shared.lab import Lab
-from pages.shared.picture_tabs import compare_filters, patch_group, rank_slider
-from pages.shared.takeaway import download, pick_run
+from core.scenes.pictures import PictureScene
+from pages.shared.features.images import compare_filters, offer_result, rank_slider, similar_patches
+from pages.shared.ui.solver_page import SolverPage
 
-lab = Lab(PictureScene)
+page = SolverPage(PictureScene)
 with st.sidebar:
-    lab.controls.show("picture")
-    if lab.scene.source == "upload":
-        lab.controls.upload("picture", "PNG, JPEG, WebP, TIFF or HEIC")
-    lab.controls.show("sampling", "sampling.*", "noise", "noise.*", "solver", "find_rank", "rank")
+    page.controls.show("picture")
+    if page.scene.source == "upload":
+        page.controls.upload("picture", "PNG, JPEG, WebP, TIFF or HEIC")
+    page.controls.show("sampling", "sampling.*", "noise", "noise.*", "solver", "find_rank", "rank")
     downloading = st.container()
 
-playback = lab.play(
+page.play(
     "Watch the error over all pixels near the best that its rank allows. If only the observed "
     "error falls, the fit is learning noise."
 )
-scene = lab.scene
 with downloading:
-    run = pick_run(playback, "The result of")
-    download("Download the result", "result.png", lambda: scene.as_picture(run.estimate).encode())
-if not (lab.settings.lesson or lab.settings.hidden):
+    offer_result(page)
+if not (page.settings.lesson or page.settings.hidden):
     label = "Denoise with Gibbs, as Alquier does"
-    st.sidebar.button(label, type="tertiary", on_click=lab.settings.open, args=(MONDRIAN,))
-lab.details(
-    playback,
-    {"Similar patches": lambda: patch_group(scene)},
-    revealing={
-        "Against ordinary filters": lambda: compare_filters(scene, playback),
-        "Rank slider": lambda: rank_slider(scene),
-    },
+    st.sidebar.button(label, type="tertiary", on_click=page.settings.open, args=(MONDRIAN,))
+page.tabs(
+    {"Similar patches": similar_patches},
+    revealing={"Against ordinary filters": compare_filters, "Rank slider": rank_slider},
 )

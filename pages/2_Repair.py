@@ -2,48 +2,37 @@
 
 import streamlit as st
 
-from core.errors import InputError
 from core.scenes.repair import Repair
-from pages.shared.lab import introduce, open_page
-from pages.shared.page import complain
-from pages.shared.repair_bench import bench_of
-from pages.shared.takeaway import download_scene
+from pages.shared.features.repair import bench_of, show_brush
+from pages.shared.ui.downloads import download_scene
+from pages.shared.ui.messages import complain
+from pages.shared.ui.page import Page
 
-repair, controls = open_page("repair", Repair)
-settings = controls.settings
+page = Page(Repair)
 with st.sidebar:
-    controls.upload(
-        "picture",
-        "Your picture: PNG, JPEG, WebP, TIFF or HEIC",
-        lambda: settings.files.pop("mask", None),
-    )
-    controls.show("sigma")
+    page.controls.upload("picture", "Your picture: PNG, JPEG, WebP, TIFF or HEIC")
+    page.controls.show("sigma")
     with st.expander("More settings"):
-        controls.show("*")
-        picture = settings.files.get("picture")
-        controls.upload(
-            "mask", "A mask, white where pixels are lost", of=picture and picture.digest
-        )
+        page.controls.show("*")
+        page.controls.upload("mask", "A mask, white where pixels are lost")
 
-notices = introduce(
-    settings,
-    "This example was damaged on purpose; upload your own. " * ("picture" not in settings.files)
-    + "Paint over scratches and stains. Grain and dust are found without help.",
+example = (
+    ""
+    if "picture" in page.scene.files
+    else "This example was damaged on purpose; upload your own. "
 )
-with notices:
-    try:
-        if fault := repair.drop_unfit_mask():
-            complain(f"{fault} It is not used.")
-        bench = bench_of(repair)
-    except InputError as error:
-        complain(error)
-        st.stop()
+with page.preparing(
+    f"{example}Paint over scratches and stains. Grain and dust are found without help."
+):
+    if fault := page.scene.drop_unfit_mask():
+        complain(f"{fault} It is not used.")
+    bench = bench_of(page)
 
 painting, comparing = st.columns(2)
 with painting:
-    bench.show_brush()
+    show_brush(page, bench)
 with comparing:
     bench.show_comparison()
 with st.sidebar:
     bench.show_export()
-    download_scene("repair", repair.form, bench.files)
+    download_scene(page.scene, bench.files)

@@ -2,28 +2,25 @@
 
 import streamlit as st
 
-from core.scenes import RatingsScene
-from pages.shared.lab import Lab
-from pages.shared.ratings_source import REPORT, choose_source, show_report
-from pages.shared.ratings_tabs import error_breakdown, item_map, recommendations
+from core.scenes.ratings import RatingsScene
+from pages.shared.features.ratings import error_breakdown, item_map, recommendations
+from pages.shared.features.ratings_source import REPORT, choose_source, show_report
+from pages.shared.ui.solver_page import SolverPage
 
-lab = Lab(RatingsScene)
+page = SolverPage(RatingsScene)
 with st.sidebar:
-    choose_source(lab)
-    lab.controls.show("held_out", "solver", "find_rank", "rank", "biases", "sampling", "sampling.*")
-    lab.controls.show("noise", "noise.*")
+    choose_source(page)
+    page.controls.show("held_out", "solver", "find_rank", "rank", "biases")
+    page.controls.show("sampling", "sampling.*", "noise", "noise.*")
 
-playback = lab.play(
-    "These ratings are generated. " * (lab.scene.source == "example")
-    + "Watch the held-out error drop below the biases' line: that is what knowing tastes adds."
+example = "These ratings are generated. " if page.scene.source == "example" else ""
+page.play(
+    f"{example}Watch the held-out error drop below the biases' line: that is what knowing tastes "
+    "adds."
 )
-scene = lab.scene
-lab.details(
-    playback,
-    {
-        REPORT: lambda: show_report(scene),
-        "Recommendations": lambda: recommendations(scene, playback),
-        "Where it errs": lambda: error_breakdown(scene, playback),
-        "Map of the items": lambda: item_map(scene, playback),
-    },
-)
+page.tabs({
+    REPORT: show_report,
+    "Recommendations": recommendations,
+    "Where it errs": error_breakdown,
+    "Map of the items": item_map,
+})  # fmt: skip

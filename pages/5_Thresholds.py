@@ -2,19 +2,17 @@
 
 import streamlit as st
 
-from core.errors import InputError
 from core.experiments.sweeps.plan import Plan
-from pages.shared.lab import introduce, open_page
-from pages.shared.page import complain
-from pages.shared.sweep_view import show_sweep, sweeping_of
+from pages.shared.features.thresholds import show_sweep, sweeping_of
+from pages.shared.ui.page import Page
 
-plan, controls = open_page("thresholds", Plan)
-settings = controls.settings
+page = Page(Plan)
+controls, values = page.controls, page.scene.form.values
 with st.sidebar:
     controls.show("subject", "against", "measure", "picture", "data")
-    if plan.form.values.get("picture") == "upload":
+    if values.get("picture") == "upload":
         controls.upload("picture", "PNG, JPEG, WebP, TIFF or HEIC")
-    elif (source := plan.form.values.get("data")) in ("upload", "movielens"):
+    elif (source := values.get("data")) in ("upload", "movielens"):
         controls.upload("ratings" if source == "upload" else "movielens", "A file of ratings")
     controls.show("solver", "rivals", "sampling", "measurements")
     controls.fold(
@@ -22,18 +20,12 @@ with st.sidebar:
     )
     controls.fold("More settings", "*")
 
-notices = introduce(
-    settings,
+with page.preparing(
     "Recovery sets in suddenly. Watch how near to the counting limits each algorithm gets, and "
     "click a cell to see that very trial."
-    if plan.planted
+    if page.scene.planted
     else "Real data have no sharp threshold: see where more samples stop helping. Click a point "
-    "to watch it.",
-)
-try:
-    sweeping = sweeping_of(plan, settings.waiting)
-except InputError as error:
-    with notices:
-        complain(error)
-    st.stop()
-show_sweep(sweeping)
+    "to watch it."
+):
+    sweeping = sweeping_of(page)
+show_sweep(page, sweeping)

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from core.scenes import SensingScene
-from pages.shared.lab import Lab
-from pages.shared.sensing_tabs import restricted_isometry
+from core.scenes.sensing import SensingScene
+from pages.shared.features.sensing import restricted_isometry
+from pages.shared.ui.solver_page import SolverPage
 
-lab = Lab(SensingScene)
+page = SolverPage(SensingScene)
 with st.sidebar:
-    lab.controls.show("target")
-    if lab.scene.target == "upload":
-        lab.controls.upload("picture", "A picture; it is made grey, and reduced")
-    lab.controls.show("measurements", "ratio", "solver", "rivals", "matrix.rank", "rank")
+    page.controls.show("target")
+    if page.scene.target == "upload":
+        page.controls.upload("picture", "A picture; it is made grey, and reduced")
+    page.controls.show("measurements", "ratio", "solver", "rivals", "matrix.rank", "rank")
 
-playback = lab.play(
+page.play(
     "Each measurement mixes every entry. A few for each degree of freedom are enough, however "
     "many entries there are."
 )
-lab.details(playback, {"Restricted isometry": lambda: restricted_isometry(lab.scene)})
+page.tabs({"Restricted isometry": restricted_isometry})

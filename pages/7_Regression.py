@@ -2,33 +2,32 @@
 
 import streamlit as st
 
-from core.scenes import RegressionScene
-from pages.shared.lab import Lab
-from pages.shared.regression_tabs import coefficients, error_against_rank, loadings
+from core.scenes.regression import RegressionScene
+from pages.shared.features.regression import coefficients, error_against_rank, loadings
+from pages.shared.ui.solver_page import SolverPage
 
-lab = Lab(RegressionScene)
+page = SolverPage(RegressionScene)
 with st.sidebar:
-    lab.controls.show("data")
-    if lab.scene.source != "example":
-        two = lab.scene.source == "tables"
-        lab.controls.upload("table", "The predictors" if two else "A table with named columns")
+    page.controls.show("data")
+    if page.scene.source != "example":
+        two = page.scene.source == "tables"
+        page.controls.upload("table", "The predictors" if two else "A table with named columns")
         if two:
-            lab.controls.upload("responses", "The responses, row for row")
-    lab.controls.fold("Columns", "responses", "predictors", expanded=lab.scene.source == "table")
-    lab.controls.show("solver", "rivals", "example.rows", "example.rank")
-    lab.controls.show("example.noise", "find_rank", "rank")
-    lab.controls.fold("How the file is read", "file.*")
+            page.controls.upload("responses", "The responses, row for row")
+    page.controls.fold("Columns", "responses", "predictors", expanded=page.scene.source == "table")
+    page.controls.show("solver", "rivals", "example.rows", "example.rank")
+    page.controls.show("example.noise", "find_rank", "rank")
+    page.controls.fold("How the file is read", "file.*")
 
-playback = lab.play(
-    "These data are generated. " * (lab.scene.source == "example")
-    + "Y = XB + E. When responses share a few causes, a B of low rank can predict new rows better."
+example = "These data are generated. " if page.scene.source == "example" else ""
+page.play(
+    f"{example}Y = XB + E. When responses share a few causes, a B of low rank can predict new "
+    "rows better."
 )
-scene = lab.scene
-lab.details(
-    playback,
+page.tabs(
     {
-        "Error against rank": lambda: error_against_rank(scene),
-        "Coefficients": lambda: coefficients(scene, playback),
-        "Loadings": lambda: loadings(scene, playback),
+        "Error against rank": error_against_rank,
+        "Coefficients": coefficients,
+        "Loadings": loadings,
     },
 )

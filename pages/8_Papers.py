@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from pages.shared.lab import introduce, open_page
-from pages.shared.paper_view import PaperChoice, show_paper_figure
-from pages.shared.ratings_source import offer_movielens
+from core.experiments.papers.choice import PaperChoice
+from pages.shared.features.papers import show_paper_figure
+from pages.shared.features.ratings_source import offer_movielens
+from pages.shared.ui.page import Page
 
-choice, controls = open_page("papers", PaperChoice)
-settings = controls.settings
+page = Page(PaperChoice)
+figure = page.scene.figure
 with st.sidebar:
-    controls.show("*")
-    with st.expander("MovieLens", expanded=choice.figure.needs_movielens):
-        offer_movielens(controls)
+    page.controls.show("*")
+    with st.expander("MovieLens", expanded=figure.needs_movielens):
+        offer_movielens(page)
 
-introduce(settings, f"**{choice.figure.title}.** The paper: {choice.figure.claim}")
-show_paper_figure(choice)
+page.introduce(f"**{figure.title}.** The paper: {figure.claim}")
+show_paper_figure(page)

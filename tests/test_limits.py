@@ -35,7 +35,7 @@ from core.scenes.upload import Upload
 
 def page(name, settings, **paths):
     files = {role: Upload(path.name, path.read_bytes()) for role, path in paths.items()}
-    scene = (SCENES | {"repair": Repair})[name](settings, files)
+    scene = KINDS[name](settings, files, capacity=capacity())
     for complaint in scene.form.complaints():
         raise InputError(complaint)
     return scene
@@ -43,7 +43,7 @@ def page(name, settings, **paths):
 READERS = {
     "ratings": read_ratings,
     "matrix": read_matrix,
-    "scene": lambda path: decode(path.read_bytes()),
+    "scene": lambda path: decode(path.read_bytes(), capacity()),
     "images": lambda path: page("images", {"picture": "upload"}, picture=path).picture,
     "repair": lambda path: page("repair", {}, picture=path).given,
     "settings": lambda path: page(*json.loads(path.read_text())),

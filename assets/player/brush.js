@@ -1,6 +1,6 @@
 // Painting damage. Strokes go to the server as points, and it draws them again at full size.
 
-import { decode } from "./panels.js";
+import { decode } from "./dom.js";
 import { zoomable } from "./zoom.js";
 
 const INK = "#ff00c8";
@@ -17,7 +17,7 @@ export async function mount({ parentElement: root, data, setStateValue }) {
     zoomable(root, () => data.size)();
   }
   const { edit } = canvas;
-  const tell = () => setStateValue("edit", structuredClone(edit));
+  const tell = () => setStateValue("edit", structuredClone({ strokes: edit.strokes, spot: edit.spot }));
   frame.hidden = tool.lastElementChild.hidden = !data.window;
   if (data.window) {
     const [left, top, right, bottom] = data.window.map((x, i) => (100 * x) / data.size[i % 2]);

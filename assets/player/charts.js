@@ -24,7 +24,7 @@ export class Charts {
     for (let tries = 0; tries < 4; tries++) {
       const slot = this.slots[[0, 1, 0, 2][this.turn++ % 4]];
       const chart = this.show.charts[slot.select.value];
-      const progress = chart.bars ? frame?.iteration : timeline.lanes.map((l) => timeline.rowsOf(l));
+      const progress = chart.bars ? frame?.key : timeline.lanes.map((l) => timeline.rowsOf(l));
       const [width, height] = [slot.plot.clientWidth, slot.plot.clientHeight];
       const state = [chart.title, timeline.axis, focus.label, progress, colour, width, height].join();
       if (state === slot.drawn || !width) continue;
@@ -80,6 +80,7 @@ function lines(chart, timeline, focus) {
       traces.push({
         uid: `${timeline.lanes.indexOf(lane)}-${key}`,
         name: race && !reference ? lane.label : name,
+        meta: { keyed: true }, // on the page the runs' buttons are the key; a saved chart needs its own
         showlegend: race ? Boolean(reference) : present.length > 1,
         x,
         y,
@@ -119,7 +120,7 @@ function lines(chart, timeline, focus) {
 function bars(chart, lane, frame) {
   const values = frame?.bars[chart.bars] ?? [];
   const numbered = (y) => ({ x: y.map((_, i) => i + 1), y, hovertemplate: "%{y:.4g}" });
-  const traces = [{ ...numbered(values), type: "bar", name: lane.barName, marker: { color: lane.colour } }];
+  const traces = [{ ...numbered(values), type: "bar", name: lane.samples ? "Draw" : "Iterate", meta: { keyed: true, name: lane.label }, marker: { color: lane.colour } }];
   if (chart.truth) {
     const truth = chart.truth.slice(0, values.length + 4);
     traces.push({ ...numbered(truth), mode: "markers", name: "Truth", marker: { color: GREY, size: 6, symbol: "diamond" } });

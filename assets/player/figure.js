@@ -1,6 +1,6 @@
 // A Plotly figure that Python describes, updated in place so that it never blinks.
 
-import { element } from "./panels.js";
+import { element } from "./dom.js";
 import { draw, loadPlotly } from "./plotting.js";
 
 export async function mount({ parentElement, data, setTriggerValue }) {

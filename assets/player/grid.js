@@ -1,6 +1,6 @@
 // A small matrix drawn as a table: it fills its space, with names and numbers where they fit.
 
-import { format } from "./results.js";
+import { format } from "./numbers.js";
 
 const SIDE = 1000; // of the canvas, which is shown at about half that
 const FONT = 24;

@@ -1,19 +1,7 @@
 // The pictures: one large, and the others as thumbnails that take its place when clicked.
 
+import { element } from "./dom.js";
 import { cellUnder, drawGrid } from "./grid.js";
-
-export function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children); // strings become text, so users' labels are never read as HTML
-  return node;
-}
-
-export async function decode(address) {
-  const [, type, text] = address.split(/:|;base64,/);
-  // Fetching a data address works everywhere, but costs several times as much.
-  const blob = Uint8Array.fromBase64 ? new Blob([Uint8Array.fromBase64(text)], { type }) : await (await fetch(address)).blob();
-  return createImageBitmap(blob);
-}
 
 export class Panels {
   constructor(root, onChoose) {
@@ -40,10 +28,10 @@ export class Panels {
   }
 
   /** Words to follow the large picture's title, if it is an iterate's. */
-  annotate(words) {
+  annotate(words, otherTitle) {
     for (const figure of this.figures.values()) {
       const { title, still } = figure.panel;
-      const text = figure.parentNode === this.large && !still && words ? `${title}: ${words}` : title;
+      const text = figure.parentNode === this.large && !still && words ? `${otherTitle ?? title}: ${words}` : title;
       if (figure.firstChild.textContent !== text) figure.firstChild.textContent = text;
     }
   }

@@ -1,10 +1,12 @@
 // The player: it joins the timeline, the line to the server, the pictures and the charts.
 
 import { Charts } from "./charts.js";
+import { decode } from "./dom.js";
 import { Line } from "./line.js";
-import { Panels, decode } from "./panels.js";
+import { format } from "./numbers.js";
+import { Panels } from "./panels.js";
 import { loadPlotly } from "./plotting.js";
-import { format, laneButtons, readout, tableRows } from "./results.js";
+import { laneButtons, readout, tableRows } from "./results.js";
 import { Timeline } from "./timeline.js";
 
 const MOST_FRAMES = 300;
@@ -12,15 +14,16 @@ const TICK = 30; // ms. A timer, as animation frames would keep the browser pain
 const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "restart", End: "end", "+": "faster", "=": "faster", "-": "slower" };
 const places = new Map(); // where each run was left, for a return from another page
 
-export function mount({ parentElement, data: show, setTriggerValue }) {
+export function mount({ parentElement, data: show, setStateValue }) {
   const root = parentElement.querySelector(".player");
   if (!root) return;
   if (root.player?.show.id !== show.id) {
     root.player?.stop();
     root.player = new Player(root, show);
   }
-  root.player.pageIsCurrent = show.finished;
-  root.player.refreshPage = () => show.awaited && setTriggerValue("ended", true);
+  if (show.veiled !== root.player.show.veiled) root.player.veiled = show.veiled;
+  root.player.show = show;
+  root.player.refreshPage = () => setStateValue("ended", performance.now());
 }
 
 const decodeAll = (panels) => Promise.all(panels.map(async (p) => ({ ...p, bitmap: await decode(p.image) })));
@@ -96,9 +99,9 @@ class Player {
     if (action === "toggle" && timeline.playing) {
       timeline.playing = false;
       // Stay on the picture that is showing, rather than let one more arrive.
-      const row = this.focus.rows.find((row) => row.iteration === this.frame?.iteration);
+      const ours = timeline.lanes[this.frame?.lane] === this.focus;
+      const row = ours && this.focus.rows.find((row) => row.iteration === this.frame.iteration);
       if (row && !timeline.hasEnded(this.focus)) timeline.seek(row[timeline.axis]);
-      this.shownKey = this.wanted().key;
     } else if (action === "toggle" || action === "restart") {
       if (action === "restart" || timeline.atEnd) timeline.seek(0);
       timeline.playing = true;
@@ -106,7 +109,7 @@ class Player {
     else if (action === "end") timeline.seek(Infinity);
     else if (action === "reveal") this.veiled = false;
     else if (action === "goOn") {
-      [this.goOn, this.pageIsCurrent] = [1, false];
+      this.goOn = 1;
       for (const lane of timeline.lanes) if (lane.canGoOn) lane.status = "running";
       timeline.playing = true;
     } else {
@@ -119,7 +122,17 @@ class Player {
   wanted() {
     const lane = this.timeline.lanes.indexOf(this.focus);
     const iteration = this.timeline.rowOf(this.focus)?.iteration ?? 1;
-    return { lane, iteration, main: this.mainId, key: [lane, iteration, this.mainId, this.veiled].join() };
+    const result = Boolean(this.timeline.resultOf(this.focus));
+    return { lane, iteration, result, main: this.mainId, key: [lane, iteration, result, this.mainId, this.veiled].join() };
+  }
+
+  /** What is on the screen, for a download; null while that is about to change. It pauses. */
+  hold() {
+    const { timeline, frame } = this;
+    if (frame && timeline.playing) this.act("toggle");
+    if (!frame || timeline.until || this.shownKey !== this.wanted().key || timeline.lanes[frame.lane] !== this.focus) return null;
+    const reached = timeline.lanes.map((lane) => timeline.rowOf(lane)?.iteration ?? 0);
+    return { id: this.show.id, lane: frame.lane, iteration: frame.iteration, result: frame.result, reached };
   }
 
   tick() {
@@ -144,16 +157,18 @@ class Player {
       };
       if (this.line.ask(request, intent !== this.told)) [this.told, this.goOn] = [intent, 0];
     }
-    if (!this.pageIsCurrent && !timeline.running.length) {
-      this.pageIsCurrent = true;
+    // The tabs beneath show results, so they must hear when the runs end, and when they go on.
+    if (this.show.awaited && this.milestones > Math.max(this.show.milestones, this.toldMilestones ?? 0)) {
+      this.toldMilestones = this.milestones;
       this.refreshPage();
     }
     // While pictures keep coming the words change with them, so the browser lays out once for both.
     if (!(timeline.playing && now < this.paintedAt + 150)) this.describe();
   }
 
-  receive({ lanes, frame }) {
+  receive({ lanes, frame, milestones }) {
     const { timeline } = this;
+    this.milestones = milestones;
     timeline.receive(lanes);
     if (this.resume?.axis === timeline.axis) {
       timeline.seek(this.resume.position);
@@ -192,8 +207,9 @@ class Player {
         const node = this.find(selector);
         if (node.textContent !== text) node.textContent = text;
       };
-      const shown = focus.rows.findLast((row) => row.iteration <= frame?.iteration);
-      this.panels.annotate(readout(show.charts[0], shown));
+      const drawn = timeline.lanes[frame?.lane];
+      const shown = frame?.result ? drawn.result : drawn?.rows.findLast((row) => row.iteration <= frame.iteration);
+      this.panels.annotate(readout(show.charts[0], shown), frame?.result ? "Best iterate" : undefined);
       const byIteration = timeline.axis === "iteration";
       const [at, end] = [timeline.position, timeline.frontier].map((x) => format(byIteration ? Math.floor(x) : x));
       setText(".counter", byIteration ? `Iteration ${at} of ${end}` : `${at} s of ${end} s`);

@@ -1,6 +1,6 @@
 // Loading Plotly, and the look that all charts share.
 
-import { element } from "./panels.js";
+import { element } from "./dom.js";
 
 export const GREY = "#8a8a8a";
 export let Plotly;
@@ -23,7 +23,9 @@ function saveAs(format, icon) {
   const click = ({ data, layout }) => {
     // A file is read on white paper, whatever the page's theme.
     const onPaper = { ...layout, paper_bgcolor: "white", font: { color: "black", size: 14 } };
-    Plotly.downloadImage({ data, layout: onPaper }, { format, filename: "chart", width: 800, height: 500 });
+    const keyed = data.map((trace) => (trace.meta?.keyed ? { ...trace, showlegend: true, name: trace.meta.name ?? trace.name } : trace));
+    if (data.some((trace) => trace.meta?.keyed)) onPaper.showlegend = true;
+    Plotly.downloadImage({ data: keyed, layout: onPaper }, { format, filename: "chart", width: 800, height: 500 });
   };
   return { name: `Save as ${format.toUpperCase()}`, icon: Plotly.Icons[icon], click };
 }

@@ -1,13 +1,7 @@
 // The words and numbers around the pictures: the readout, and a race's buttons and table.
 
-import { element } from "./panels.js";
-
-export function format(value, digits = 3) {
-  if (value == null) return "–";
-  if (Number.isInteger(value)) return value.toLocaleString("en");
-  const size = Math.abs(value);
-  return size < 1e-3 || size >= 1e5 ? value.toExponential(1) : String(Number(value.toPrecision(digits)));
-}
+import { element } from "./dom.js";
+import { format } from "./numbers.js";
 
 /** The score that matters most, of those that this row has. */
 const headline = (chart, row) => chart.series.find(({ key }) => row?.[key] != null);
@@ -43,8 +37,10 @@ export function tableRows(timeline, chart) {
   ].filter(([, key]) => timeline.lanes.some((lane) => lane.rows.at(-1)?.[key] != null));
   const titles = ["Algorithm", "State", ...columns.map(([title]) => title)];
   const rows = timeline.lanes.map((lane) => {
-    const numbers = columns.map(([, key]) => format(timeline.rowOf(lane)?.[key], key === score.key ? 4 : 3));
-    const sampled = lane.burnIn != null && lane.status === "iteration limit"; // as a chain always ends
+    const [last, best] = [timeline.rowOf(lane), timeline.resultOf(lane)];
+    const row = best ? { ...best, iteration: last?.iteration, seconds: last?.seconds } : last;
+    const numbers = columns.map(([, key]) => format(row?.[key], key === score.key ? 4 : 3));
+    const sampled = lane.samples && lane.status === "iteration limit"; // as a chain always ends
     const state = !timeline.hasEnded(lane) ? (timeline.position ? "running" : "ready") : sampled ? "finished" : lane.status;
     const cells = [state, ...numbers];
     return element("tr", { title: lane.message }, named("td", lane), ...cells.map((text) => element("td", {}, text)));

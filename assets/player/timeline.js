@@ -54,6 +54,11 @@ export class Timeline {
     return lane.status !== "running" && this.rowsOf(lane) === lane.rows.length;
   }
 
+  /** At the end of a run that diverged, the scores of its best iterate, which is its result. */
+  resultOf(lane) {
+    return (this.hasEnded(lane) && lane.result) || null;
+  }
+
   receive(updates) {
     this.lanes.forEach((lane, index) => {
       const { rows, ...state } = updates[index];

@@ -4,15 +4,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..api.result import curves
+from ..catalogue.running import load
 from ..errors import InputError
-from ..scenes import SCENES
+from ..experiments.sweeps.plan import Plan
+from ..scenes import SCENES, SolverScene
 from ..scenes.repair import Repair
-from ..scenes.running import load, race
-from ..scenes.scene_file import SavedScene
 from .flags import pairs
-from .image import restore_to
+from .image import check_picture_output, restore_to
 from .output import check_output, write_table
-from .threshold import sweep_scene
+from .threshold import sweep_plan
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -25,33 +25,30 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    check_output(arguments.curves, Path(arguments.scene))
-    saved = load(arguments.scene, pairs(arguments.settings), {})
-    wanted, other = ("curves", "out") if saved.page in SCENES else ("out", "curves")
+    source, out = Path(arguments.scene), arguments.out
+    scene = load(arguments.scene, pairs(arguments.settings), {}).open()
+    wanted, other = ("curves", "out") if isinstance(scene, SolverScene) else ("out", "curves")
     if getattr(arguments, other):
-        raise InputError(f"A {saved.page} scene takes --{wanted}, not --{other}.")
-    if saved.page == "repair":
-        _repair(saved, arguments.out)
-    elif saved.page == "thresholds":
-        sweep_scene(saved, arguments.out)
-    else:
-        _race(saved, arguments.curves)
+        raise InputError(f"A {scene.page} scene takes --{wanted}, not --{other}.")
+    match scene:
+        case SolverScene():
+            check_output(arguments.curves, source)
+            _finish_runs(scene, arguments.curves)
+        case Plan():
+            check_output(out, source)
+            sweep_plan(scene, out)
+        case Repair():
+            if not out:
+                raise InputError("Name the repaired picture with --out.")
+            check_picture_output(out, source)
+            restore_to(out, scene.picture, scene.whole(scene.marked))
 
 
-def _repair(saved: SavedScene, out: Path | None) -> None:
-    if not out:
-        raise InputError("Name the repaired picture with --out.")
-    repair = Repair(saved.settings, saved.files)
-    repair.form.check()
-    restore_to(out, repair.picture, repair.whole(repair.marked))
-
-
-def _race(saved: SavedScene, out: Path | None) -> None:
-    results = race(saved)
-    for label, result in results.items():
-        print(f"{label}: {result.message}")
-        for record in result.run.records.after(result.run.iteration - 1):
-            print(*(f"  {key} {value:.6g}" for key, value in record.items() if "rmse" in key))
+def _finish_runs(scene: SolverScene, out: Path | None) -> None:
+    runs = scene.runs()
+    for label, run in runs.items():
+        print(f"{label}: {run.finish().message}")
+        scores = run.result_record().items()
+        print(*(f"  {key} {value:.6g}" for key, value in scores if "rmse" in key))
     if out:
-        table = curves({label: result.run for label, result in results.items()})
-        write_table(out, table)
+        write_table(out, curves(runs))

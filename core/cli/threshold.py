@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..experiments.sweeps.boundary import fit_boundary, fit_constant
+from ..experiments.sweeps.plan import Plan
 from ..experiments.sweeps.running import run_sweep
 from ..linalg.threads import CORES
-from ..scenes.running import load
-from ..scenes.scene_file import SavedScene
+from ..scenes.upload import read_files
 from .flags import pairs, progress, tell
 from .output import check_output, write_table
 
@@ -41,23 +41,22 @@ def execute(arguments: Namespace) -> None:
     elif arguments.ratings:
         settings = {"subject": "ratings", "data": "upload"} | settings
         files = {"ratings": arguments.ratings}
-    sweep_scene(
-        load("thresholds", settings, files), arguments.out, arguments.workers, arguments.scheduler
-    )
+    plan = Plan(settings, read_files(files))
+    sweep_plan(plan, arguments.out, arguments.workers, arguments.scheduler)
 
 
-def sweep_scene(
-    saved: SavedScene, out: Path | None, workers: int = CORES, scheduler: str | None = None
+def sweep_plan(
+    plan: Plan, out: Path | None, workers: int = CORES, scheduler: str | None = None
 ) -> None:
     with progress("Sweeping") as report:
         where = workers, scheduler, f"{out}.trials" if out else None
-        sweep = run_sweep(saved.settings, saved.files, *where, announce=tell, progress=report)
-    table, plan = sweep.table(), sweep.plan
+        sweep = run_sweep(plan, *where, announce=tell, progress=report)
+    table = sweep.table()
     if out:
         write_table(out, table)
     if plan.measure != "success":
         x = plan.x_key.removeprefix("sampling.")
-        by = ["solver", *[plan.against] * plan.planted]
+        by = ["solver", plan.against] if plan.planted else ["solver"]
         print(
             table.pivot_table(plan.measure, x, by, "median").to_string(float_format="{:.4g}".format)
         )
@@ -70,5 +69,5 @@ def sweep_scene(
                 f"{middle:.4g}  ({low:.4g} to {high:.4g})" if middle > 0 else "outside the range"
             )
             print(f"  {plan.against} {y:<6g} {found}")
-        if plan.page == "matrices" and plan.against in ("rank", "size"):
+        if plan.has_law:
             print(f"  p = C k log(n) / n with C = {fit_constant(plan, boundary):.3g}")

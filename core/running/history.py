@@ -29,6 +29,12 @@ class History(Generic[Item]):
                 gap *= 1.3
                 self._thin(gap)
 
+    def copy(self) -> "History[Item]":
+        """What is kept now, which no later item changes."""
+        frozen = History(0, self._costs)
+        frozen._kept = list(self._kept)
+        return frozen
+
     def _thin(self, gap: float) -> None:
         """Keep the last item, and the others at least `gap` of their iteration apart."""
         kept = [self._kept[-1]]

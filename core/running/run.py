@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Self
@@ -83,16 +84,29 @@ class Run:
         self.replay: History[Step] = History(replay_bytes, _bytes_held)
         self.step = self._best = Step(LowRank.zero(problem.shape), problem.norm)
         self._least_residual = problem.norm
+        self._best_record: Record | None = None
         self._residuals = deque([problem.norm], maxlen=3)
         self._steps = solver.steps(problem, stream(seed, "solver"))
         self._scorer = scorer
-        self._allowances = 1
+        self.allowances = 1  # of iterations and seconds: one more for each `go_on`
         self._lock = threading.Lock()  # a generator cannot be stepped from two threads at once
 
     @property
     def estimate(self) -> Estimate:
         """The latest iterate or, once diverged, the one that fitted best."""
         return (self._best if self.status is Status.DIVERGED else self.step).estimate
+
+    def result_record(self) -> Record:
+        """The scores of `estimate`."""
+        latest = self.records.at(self.iteration)
+        record = self._best_record if self.status is Status.DIVERGED else latest and latest[1]
+        return record or self._describe(0, self._best, self.problem.norm) | {"seconds": 0.0}
+
+    def snapshot(self) -> Self:
+        """The run as it stands, to look at while the run itself goes on."""
+        frozen = copy(self)
+        frozen.records, frozen._steps = self.records.copy(), iter(())
+        return frozen
 
     @property
     def can_go_on(self) -> bool:
@@ -112,7 +126,7 @@ class Run:
         """After a limit, allow as many iterations and seconds again."""
         with self._lock:
             if self.can_go_on:
-                self._allowances += 1
+                self.allowances += 1
                 self.status = Status.RUNNING
         return self
 
@@ -145,9 +159,8 @@ class Run:
         assert isinstance(step.estimate, LowRank), "only a LowRank's residual can be left out"
         return self.problem.misfit(step.estimate)
 
-    def _record(self, step: Step, residual: float) -> None:
-        iteration = self.iteration + 1
-        record: Record = {
+    def _describe(self, iteration: int, step: Step, residual: float) -> Record:
+        return {
             "iteration": iteration,
             "seconds": self.seconds,
             "rank": step.estimate.rank,
@@ -155,10 +168,14 @@ class Run:
             **step.details,
             **(self._scorer(step.estimate) if self._scorer else {}),
         }
+
+    def _record(self, step: Step, residual: float) -> None:
+        iteration = self.iteration + 1
+        record = self._describe(iteration, step, residual)
         self.replay.add(iteration, step)
         self.records.add(iteration, record)
         if residual <= self._least_residual:
-            self._best, self._least_residual = step, residual
+            self._best, self._best_record, self._least_residual = step, record, residual
         self._residuals.append(residual)
         self.step, self.iteration = step, iteration
         self.status = self._verdict(step, residual)
@@ -171,9 +188,9 @@ class Run:
             return Status.STALLED
         if step.finished or self._distance_to_go(step, residual) <= limits.tol:
             return Status.CONVERGED
-        if self.iteration >= self._allowances * (limits.max_iter or self.solver.usual_iterations):
+        if self.iteration >= self.allowances * (limits.max_iter or self.solver.usual_iterations):
             return Status.ITERATION_LIMIT
-        if self.seconds >= self._allowances * (limits.seconds or math.inf):
+        if self.seconds >= self.allowances * (limits.seconds or math.inf):
             return Status.TIME_LIMIT
         return Status.RUNNING
 
@@ -195,6 +212,9 @@ class Run:
         count = f"{self.iteration:,} iteration{'' if self.iteration == 1 else 's'}"
         overshot = "step" in self.step.details or not self.iteration
         cause = "its steps overshoot what these samples allow" if overshot else "its errors grew"
+        best = (
+            f"number {self._best_record['iteration']}" if self._best_record else "its start, zero"
+        )
         sentence = {
             Status.RUNNING: f"Running, after {count}.",
             Status.CONVERGED: f"Converged after {count}.",
@@ -204,6 +224,6 @@ class Run:
             else f"Stopped at the limit of {count}; it can go on.",
             Status.TIME_LIMIT: f"Stopped at the time limit, after {count}; it can go on.",
             Status.DIVERGED: f"Diverged after {count}: {cause}. The result is not its last "
-            "iterate, but the one that fitted best.",
+            f"iterate, but the one that fitted best: {best}.",
         }[self.status]
         return f"{sentence} {self.step.note}".strip()

@@ -1,26 +1,22 @@
-"""Scenes: everything that decides a run, as flat settings and a few uploaded files.
+"""Scenes: everything that decides a page's result, as flat settings and a few uploaded files.
 
-Pages, links, lessons, scene files and threshold sweeps all describe a run in these terms.
+Pages, links, lessons, scene files and threshold sweeps all describe a run in these terms. A new
+page's scene is one file and one line in this list.
 """
 
+from pkgutil import resolve_name
+
 from .base import Scene
-from .matrices import MatrixScene
-from .pictures import PictureScene
-from .ratings import RatingsScene
-from .regression import RegressionScene
-from .sensing import SensingScene
+from .solving import SolverScene
 
-__all__ = [
-    "SCENES",
-    "MatrixScene",
-    "PictureScene",
-    "RatingsScene",
-    "RegressionScene",
-    "Scene",
-    "SensingScene",
-]
+__all__ = ["SCENES", "Scene", "SolverScene"]
 
-SCENES: dict[str, type[Scene]] = {
-    kind.page: kind
-    for kind in (PictureScene, RatingsScene, MatrixScene, SensingScene, RegressionScene)
-}
+_LIST = (  # module:class
+    "matrices:MatrixScene",
+    "sensing:SensingScene",
+    "pictures:PictureScene",
+    "ratings:RatingsScene",
+    "regression:RegressionScene",
+)
+_KINDS: list[type[SolverScene]] = [resolve_name(f"{__name__}.{each}") for each in _LIST]
+SCENES = {kind.page: kind for kind in _KINDS}

@@ -36,16 +36,16 @@ class Form:
         """About settings that were refused, or that nothing asked for."""
         unknown = [key[:40] for key in self.given if key not in self.fields and key not in excused]
         stray = f"These settings do not apply here: {', '.join(unknown[:10])}."
-        return [*self.refusals.values(), *[stray] * bool(unknown)]
+        return [*self.refusals.values(), *([stray] if unknown else [])]
 
     def check(self) -> None:
         for complaint in self.complaints():
             raise InputError(complaint)
 
-    def as_text(self) -> dict[str, list[str]]:
+    def as_link(self) -> dict[str, list[str]]:
         """Every setting as a link has it. Those that are automatic by default need no mention."""
         return {
-            key: (value or [""]) if isinstance(value, list) else [_as_text(value)]
+            key: (value or [""]) if isinstance(value, list) else [_in_link(value)]
             for key, value in self.values.items()
             if value is not None or self.fields[key].default is not None
         }
@@ -85,12 +85,12 @@ class Form:
         """One of several kinds, with its options."""
         by_name = {kind.name: kind for kind in kinds}
         labels = {name: kind.label for name, kind in by_name.items()}
-        guide = "\n\n".join(f"**{kind.label}.** {kind.summary()}" for kind in by_name.values())
-        chosen = self.word(key, default, labels, Option(label, guide))
-        return self.build(by_name[chosen], key, **changes)
+        meanings = {name: kind.summary() for name, kind in by_name.items()}
+        field = Declared(key, Option(label, ""), default, None, (*labels,), labels=labels)
+        return self.build(by_name[self.get(key, replace(field, meanings=meanings))], key, **changes)
 
 
-def _as_text(value: object) -> str:
+def _in_link(value: object) -> str:
     return (
         "auto" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
     )

@@ -7,14 +7,12 @@ from ..linalg.lowrank import LowRank
 from ..problems.noise import Bounded, Gaussian, HeavyTailed, NoNoise
 from ..running.run import Scorer
 from ..running.scoring import Truth, rmse, structure, together
-from .base import Scene
+from .solving import SolverScene
 
 ADDITIVE_NOISES = (NoNoise, Gaussian, Bounded, HeavyTailed)
 
 
-class KnownTruth(Scene):
-    knows_truth = True
-
+class KnownTruth(SolverScene):
     @cached_property
     def truth(self) -> LowRank | Floats:
         raise NotImplementedError

@@ -6,7 +6,6 @@ from typing import BinaryIO
 import numpy as np
 
 from ..arrays import Floats
-from ..capacity import capacity
 from ..data import gallery
 from ..data.picture_file import Picture, read_picture
 from ..errors import InputError
@@ -18,14 +17,19 @@ from ..problems.picture import WHITE, PictureProblem, unfolded
 from ..problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
 from ..running.run import Run
 from ..running.scoring import picture_scores, rmse
+from .base import Slot
 from .known import KnownTruth
+from .preview import Preview
+from .sweep_axis import SweepAxis
 
 SAMPLINGS = (Everything, Uniform, WithReplacement, PowerLaw, Blocks, Scratches, Text)
 
 
-def read_reduced(file: BinaryIO, most_pixels: int) -> tuple[Picture, tuple[int, int]]:
+def read_reduced(
+    file: BinaryIO, most_pixels: int, file_pixels: int
+) -> tuple[Picture, tuple[int, int]]:
     """The picture at no more than this size, and the size that it had."""
-    picture = read_picture(file, capacity().file_pixels)
+    picture = read_picture(file, file_pixels)
     return picture.reduced(most_pixels), picture.size
 
 
@@ -39,10 +43,12 @@ class PictureScene(KnownTruth):
     page = "images"
     kinds = {"entries", "pictures"}  # noqa: RUF012
     nouns = "pixel row", "colour column"
-    uploads = ("picture",)
+    uploads = {"picture": Slot(settings=("spot in upload",))}  # noqa: RUF012
+    unit, white = "grey levels", WHITE
+    sweep_axis = SweepAxis("A picture", "truth_rmse", "RMSE, grey levels")
     tolerance = 1e-5
 
-    def read(self) -> None:
+    def read_problem(self) -> None:
         form = self.form
         pictures = gallery.LABELS | {"upload": "Your own picture"}
         self.source = form.word("picture", "mondrian", pictures, Option("Picture", ""))
@@ -60,7 +66,10 @@ class PictureScene(KnownTruth):
         if self.source != "upload":
             return (picture := gallery.built_in(self.source)), picture.size
         upload = self.upload("picture", "a picture")
-        picture, size = upload.read(read_reduced, most_pixels=self.capacity.pixels)
+        room = self.capacity
+        picture, size = upload.read(
+            read_reduced, most_pixels=room.pixels, file_pixels=room.file_pixels
+        )
         if max(picture.size) > 20_000:
             raise InputError("The picture is too long and thin: a side can have 20,000 pixels.")
         return picture, size
@@ -68,7 +77,7 @@ class PictureScene(KnownTruth):
     @property
     def reduction(self) -> str:
         picture, size = self._loaded
-        words = "Reduced from {} × {} to {} × {} pixels; the Repair page works at full size."
+        words = "Reduced from {} × {} to {} × {} pixels."
         return words.format(*size, *picture.size) if size != picture.size else ""
 
     @cached_property
@@ -104,6 +113,23 @@ class PictureScene(KnownTruth):
         tones, known = self.problem.pixels()
         return np.where(known[..., None], tones, np.nan).reshape(self.original.shape)
 
+    def preview(self) -> Preview:
+        shape = self.original.shape
+        return Preview(
+            (shape[0], shape[1]),
+            lambda matrix: matrix.to_array().reshape(shape),
+            (0, WHITE),
+            "tones",
+            self.original,
+            self.damaged().astype(np.float16),  # it is only looked at
+            ("Original", "Damaged", "Error"),
+            self.reduction,
+        )
+
     def as_picture(self, estimate: Estimate) -> Picture:
-        values = estimate.to_array().reshape(self.original.shape) / WHITE
-        return Picture.from_values(values, self.picture.alpha)
+        """A transparent picture is solved as it looks on white, so the white is taken out again."""
+        values, alpha = estimate.to_array().reshape(self.original.shape) / WHITE, self.picture.alpha
+        if alpha is not None:
+            cover = np.maximum(alpha[..., None] if values.ndim == 3 else alpha, 1) / 255
+            values = 1 - (1 - values) / cover
+        return Picture.from_values(values, alpha)

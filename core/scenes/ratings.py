@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from ..data.generated import example_ratings
 from ..data.ratings import Ratings
 from ..data.ratings_file import read_ratings
@@ -14,24 +16,35 @@ from ..problems.ratings import RatingsProblem
 from ..problems.sampling import Everything, PowerLaw, Uniform
 from ..ratings.training import Preparation, Training
 from ..running.run import Scorer
-from ..running.scoring import structure, together
+from ..running.scoring import rmse, structure, together
 from ..seeds import stream
-from .base import Scene
+from .base import Slot
 from .known import ADDITIVE_NOISES
+from .preview import Preview, block, scattered
+from .solving import SolverScene
+from .sweep_axis import SweepAxis
 from .tables import table_options
 
 SOURCES = {"example": "Generated example", "upload": "Your own file", "movielens": "MovieLens"}
 HIDING = Option("Share held out", "These ratings are hidden, and used only to score.", 0, 0.9)
+BUSIEST = 44  # users and items in the preview
 
 
-class RatingsScene(Scene):
+class RatingsScene(SolverScene):
     page = "ratings"
     kinds = {"entries", "ratings"}  # noqa: RUF012
     nouns = "user", "item"
-    uploads = ("ratings", "test", "titles", "movielens")
+    uploads = {  # noqa: RUF012
+        "ratings": Slot(settings=("file.*", "picks from upload*"), files=("test", "titles")),
+        "test": Slot(),
+        "titles": Slot(),
+        "movielens": Slot(settings=("picks from movielens*",)),
+    }
+    unit, samples_name = "rating points", "Training"
+    sweep_axis = SweepAxis("Ratings", "held_out_rmse", "Held-out RMSE")
     tolerance = 1e-5
 
-    def read(self) -> None:
+    def read_problem(self) -> None:
         form = self.form
         self.source = form.word("data", "example", SOURCES, Option("Ratings", ""))
         self.reading = self._reading() if self.source == "upload" else {}
@@ -102,3 +115,29 @@ class RatingsScene(Scene):
 
     def scorer(self) -> Scorer:
         return together(self.training.scorer(self.parts[1]), structure)
+
+    def preview(self) -> Preview:
+        training, test = self.training, self.parts[1]
+        ratings, counts = training.ratings, self.problem.operator.degrees
+        rows, cols = (np.argsort(-count, kind="stable")[:BUSIEST] for count in counts)
+        # Kindest users and best-liked items first, so that the pattern can be seen.
+        rows = rows[np.argsort(-training.biases.user_biases[rows])]
+        cols = cols[np.argsort(-training.biases.item_biases[cols])]
+        titles = [ratings.titles.get(item, item) for item in ratings.items[cols]]
+        offsets, codes = training.baseline.offsets(rows[:, None], cols), training.codes_of(test)
+        mean = np.full(len(test), training.biases.mean)
+        guesses = {"Mean": mean, "Biases": training.biases.restore(*codes)} if len(test) else {}
+        return Preview(
+            (len(rows), len(cols)),
+            block(rows, cols),
+            training.span,
+            "ordered",
+            scattered(rows, cols, *codes, test.values) if len(test) else None,
+            scattered(rows, cols, ratings.rows, ratings.cols, ratings.values),
+            ("Held out", "Training", "Held-out error"),
+            f"The {len(rows)} busiest users (rows) and {len(cols)} items. Point at a cell.",
+            labels=(list(ratings.users[rows]), titles),
+            error_range=0.5,
+            finish=lambda values: np.clip(values + offsets, *training.baseline.span),
+            levels={name: rmse(test.values - guess) for name, guess in guesses.items()},
+        )

@@ -4,6 +4,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..api.regression import Design, numeric_columns, usable_columns
 from ..arrays import Flags, Floats
 from ..data.generated import PlantedRegression
@@ -13,8 +15,10 @@ from ..estimates.moments import Moments, everything
 from ..options import Option
 from ..problems.regression import RegressionProblem
 from ..running.run import Scorer
-from ..running.scoring import AgainstHeldOut, structure, together
-from .base import Scene
+from ..running.scoring import AgainstHeldOut, rmse, structure, together
+from .base import Slot
+from .preview import CORNER, Preview
+from .solving import SolverScene
 from .tables import table_options
 
 if TYPE_CHECKING:
@@ -24,12 +28,16 @@ SOURCES = {"example": "Generated example", "table": "Your own table", "tables": 
 BEST = "reduced-rank-ridge"
 
 
-class RegressionScene(Scene):
+class RegressionScene(SolverScene):
     page = "regression"
     kinds = {"regression"}  # noqa: RUF012
-    uploads = ("table", "responses")
+    uploads = {  # noqa: RUF012
+        "table": Slot(settings=("file.*", "predictors", "responses")),
+        "responses": Slot(settings=("responses",)),
+    }
+    samples_name = "Training"
 
-    def read(self) -> None:
+    def read_problem(self) -> None:
         form, rank = self.form, 2
         self.source = form.word("data", "example", SOURCES, Option("Data", ""))
         if self.source == "example":
@@ -105,3 +113,27 @@ class RegressionScene(Scene):
         x, y = self.test
         held = AgainstHeldOut(Moments(everything, x), y, lambda noise: noise.to_array()[0])
         return together(held, structure)
+
+    def preview(self) -> Preview:
+        design, truth = self.design, self.data[2]
+        through, responses = design.to_coefficients[:CORNER], design.responses[:CORNER]
+        caption = "Coefficients: a row for each predictor, a column for each response."
+        if truth is None and self.standardise:  # predictors come in any units
+            sizes = np.linalg.norm(through, axis=1, keepdims=True)
+            through = through / np.where(sizes > 0, sizes, 1.0)
+            caption += " Per standard deviation of the predictor."
+        ridge = self.problem.operator.row_weights[:, None]
+        rough = through @ (self.problem.reachable * ridge / (ridge**2 + 0.1 * (ridge**2).mean()))
+        reach = float(np.percentile(np.abs(rough if truth is None else truth), 99)) or 1.0
+        return Preview(
+            (len(through), len(responses)),
+            lambda matrix: matrix.to_array()[:, :CORNER],
+            (-reach, reach),
+            "signed",
+            None if truth is None else truth[:CORNER, :CORNER],
+            titles=("True B", "", "Error"),
+            caption=caption,
+            labels=(design.predictors[:CORNER], responses),
+            through=through,
+            levels={"Mean": rmse(self.test[1])} if self.hidden.any() else {},
+        )

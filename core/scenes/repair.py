@@ -10,7 +10,6 @@ from PIL import Image, ImageDraw
 
 from ..api.pictures import Progress, restoring
 from ..arrays import Flags
-from ..capacity import capacity
 from ..data import gallery
 from ..data.picture_file import Picture, read_mask, read_picture
 from ..errors import InputError
@@ -20,11 +19,11 @@ from ..problems.damage import Scratches
 from ..problems.picture import WHITE
 from ..seeds import stream
 from ..solvers.patches import Patches
-from .form import Form
-from .upload import Upload
+from .base import Scene, Slot
 
 # "radius", "erase", and "points" as x, y, x, y... in the picture's pixels
 Stroke = Mapping[str, Any]
+PAINTING = "painting"  # the page's note of the strokes, and of the spot to preview
 PREVIEW = 640  # the side of the part that is repaired while the user waits
 
 
@@ -39,9 +38,14 @@ def example() -> tuple[Picture, Flags]:
     return Picture.from_values(values), scratched
 
 
-class Repair:
-    def __init__(self, settings: Mapping[str, Any], files: Mapping[str, Upload]) -> None:
-        self.form, self.files = Form(settings), dict(files)
+class Repair(Scene):
+    page = "repair"
+    uploads = {  # noqa: RUF012
+        "picture": Slot(settings=(PAINTING,), files=("mask",), has_example=True),
+        "mask": Slot(),
+    }
+
+    def read(self) -> None:
         options = declared(Patches)
         level = {"label": "Noise, in grey levels", "high": 255}
         self.sigma = self.form.get(
@@ -56,7 +60,7 @@ class Repair:
     def given(self) -> Picture:
         if "picture" not in self.files:
             return example()[0]
-        return self.files["picture"].read(read_picture, most_pixels=capacity().repair_pixels)
+        return self.files["picture"].read(read_picture, most_pixels=self.capacity.repair_pixels)
 
     @property
     def picture(self) -> Picture:
@@ -68,7 +72,7 @@ class Repair:
         given = self.given
         marked = np.zeros(given.tones.shape[:2], bool) if "picture" in self.files else example()[1]
         if "mask" in self.files:
-            most = capacity().repair_pixels
+            most = self.capacity.repair_pixels
             marked = self.files["mask"].read(read_mask, picture=given, most_pixels=most)
         return marked | given.transparent() if self.fills_transparent else marked
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -50,3 +51,7 @@ def read_file(path: Path) -> Upload:
         return Upload(path.name, path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def read_files(paths: Mapping[str, str | PathLike[str]]) -> dict[str, Upload]:
+    return {role: read_file(Path(path)) for role, path in paths.items()}

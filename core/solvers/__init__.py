@@ -1,54 +1,34 @@
 """The solvers. A new one is one file and one line in this list."""
 
-from .adaptive.solver import AdaptiveALS
-from .admira import ADMiRA
-from .als import ALS
-from .base import Solver
-from .bayes.gibbs import Gibbs
-from .bayes.ratings import RatingsGibbs
-from .bayes.variational import VariationalBayes
-from .icmc import ICMC
-from .mixture.solver import Mixture
-from .niht import NIHT
-from .one_step import OptimalShrinkage, TruncatedSVD
-from .optspace import OptSpace
-from .patches import Patches
-from .regression.closed_forms import (
-    LeastSquares,
-    RankSelection,
-    ReducedRank,
-    ReducedRankRidge,
-    Ridge,
-)
-from .robust import Robust
-from .soft_impute import SoftImpute
-from .svp import SVP, SVPNewton, SVPNewtonD
-from .svt import SVT
+from pkgutil import resolve_name
 
-SOLVERS: tuple[type[Solver], ...] = (
-    AdaptiveALS,
-    SVP,
-    SVPNewton,
-    SVPNewtonD,
-    ALS,
-    SVT,
-    ADMiRA,
-    OptSpace,
-    ICMC,
-    SoftImpute,
-    NIHT,
-    Mixture,
-    Patches,
-    Robust,
-    Gibbs,
-    VariationalBayes,
-    RatingsGibbs,
-    TruncatedSVD,
-    OptimalShrinkage,
-    ReducedRankRidge,
-    ReducedRank,
-    RankSelection,
-    Ridge,
-    LeastSquares,
+from .base import Solver
+
+_LIST = (  # module:class, in the order of the pages' menus
+    "adaptive.solver:AdaptiveALS",
+    "svp:SVP",
+    "svp:SVPNewton",
+    "svp:SVPNewtonD",
+    "als:ALS",
+    "svt:SVT",
+    "admira:ADMiRA",
+    "optspace:OptSpace",
+    "icmc:ICMC",
+    "soft_impute:SoftImpute",
+    "niht:NIHT",
+    "mixture.solver:Mixture",
+    "patches:Patches",
+    "robust:Robust",
+    "bayes.gibbs:Gibbs",
+    "bayes.variational:VariationalBayes",
+    "bayes.ratings:RatingsGibbs",
+    "one_step:TruncatedSVD",
+    "one_step:OptimalShrinkage",
+    "regression.closed_forms:ReducedRankRidge",
+    "regression.closed_forms:ReducedRank",
+    "regression.closed_forms:RankSelection",
+    "regression.closed_forms:Ridge",
+    "regression.closed_forms:LeastSquares",
 )
+SOLVERS: tuple[type[Solver], ...] = tuple(resolve_name(f"{__name__}.{each}") for each in _LIST)
 LABELS = {kind.name: kind.label for kind in SOLVERS}

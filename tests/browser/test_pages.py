@@ -8,10 +8,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.serving import serve
+from core.catalogue.scene_file import decode
 from core.data.gallery import tartan
 from core.data.generated import PlantedRegression
 from core.data.picture_file import Picture
-from core.scenes.scene_file import decode
 from tests.browser.lab import Lab
 
 PICTURE = Picture(tartan()[:120, :160]).encode()
@@ -324,7 +324,7 @@ def test_a_painted_scratch_is_repaired_and_undo_takes_it_back(lab):
     lab.open("Repair?sigma=0&specks=false", playing=False)
     lab.upload("scratched.png", Picture(scratched).encode())
     lab.shows("Repair all 900 × 200 pixels")
-    lab.page.wait_for_function("document.querySelector('.repair canvas').width === 900")
+    lab.page.wait_for_function("document.querySelector('.repair canvas')?.width === 900")
     box = lab.page.locator(".repair canvas").bounding_box()
     lab.page.mouse.move(box["x"] + box["width"] * 0.32, box["y"] + box["height"] / 2)
     lab.page.mouse.down()
@@ -342,7 +342,7 @@ def test_a_painted_scratch_is_repaired_and_undo_takes_it_back(lab):
 def test_damage_is_painted_by_keyboard_and_kept_in_a_scene_file(lab):
     lab.open("Repair?sigma=0", playing=False)
     lab.upload("tartan.png", PICTURE)
-    lab.page.wait_for_function("document.querySelector('.repair canvas').width === 160")
+    lab.page.wait_for_function("document.querySelector('.repair canvas')?.width === 160")
     lab.page.locator(".repair canvas").focus()
     lab.page.keyboard.down("Shift")
     for _ in range(10):

@@ -3,7 +3,7 @@ import time
 
 from playwright.sync_api import expect
 
-from pages.shared.worker import LEASE
+from pages.shared.server.worker import LEASE
 
 ENDLESS = "Matrices?solver=gibbs&rivals=&max_iter=20000&noise=gaussian&matrix.rows=400"
 RECORD_WHAT_IS_SHOWN = """root => {

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from core import read_image
+from core.catalogue.scene_file import SavedScene
 from core.cli import main
 from core.data.generated import PlantedRegression, example_ratings
 from core.data.picture_file import Picture, read_picture
-from core.scenes.scene_file import SavedScene
 from core.scenes.upload import read_file
 
 CLEAN = np.kron(np.random.default_rng(0).integers(60, 200, (4, 4, 3)), np.ones((12, 12, 1))) / 255

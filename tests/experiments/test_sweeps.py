@@ -19,7 +19,7 @@ from core.experiments.sweeps.plan import Plan
 from core.experiments.sweeps.running import run_sweep
 from core.experiments.sweeps.trial import Trial
 from core.problems.sampling import Uniform
-from core.scenes import SensingScene
+from core.scenes.sensing import SensingScene
 
 SMALL = {"matrix.rows": 40, "rank.from": 1, "rank.to": 3, "rows": 2, "repeats": 3, "max_iter": 150}
 SMALL |= {"solver": "adaptive-als", "rivals": [], "densities": 25}
@@ -31,7 +31,7 @@ def results(table):
 
 @pytest.fixture(scope="module")
 def serial():
-    return run_sweep(SMALL, {}, 1, None, None)
+    return run_sweep(Plan(SMALL), 1, None, None)
 
 
 def test_trials_gather_at_a_boundary_that_lies_above_the_limits(serial):
@@ -114,7 +114,7 @@ def test_other_axes_can_be_swept(settings):
 
 
 def test_ones_own_picture_improves_with_more_samples():
-    done = run_sweep({"subject": "images", "picture": "tartan", "max_iter": 8}, {}, 1, None, None)
+    done = run_sweep(Plan({"subject": "images", "picture": "tartan", "max_iter": 8}), 1, None, None)
     assert done.table()["error"].is_monotonic_decreasing
     assert all(finding.thumbnail for finding in done.findings.values())
 

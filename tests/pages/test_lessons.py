@@ -5,8 +5,9 @@ import pytest
 
 from core import run_scene
 from core.experiments.sweeps.boundary import coverage_limit, fit_boundary
+from core.experiments.sweeps.plan import Plan
 from core.experiments.sweeps.running import run_sweep
-from pages.shared.lessons import FOLDER_VARIABLE, read_lessons
+from pages.shared.state.lessons import FOLDER_VARIABLE, read_lessons
 
 LESSONS, FAULTS = read_lessons()
 
@@ -78,7 +79,7 @@ def test_04_a_spiky_matrix_is_fitted_but_not_recovered():
 
 def test_05_the_threshold_is_sharp_and_adaptive_als_is_nearer_the_limits():
     done = run_sweep(
-        LESSONS["05-threshold"].settings | {"rows": 1, "rank.from": 6}, {}, 1, None, None
+        Plan(LESSONS["05-threshold"].settings | {"rows": 1, "rank.from": 6}), 1, None, None
     )
     svp, adaptive = (fit_boundary(done, label) for label in ("SVP", "Adaptive ALS"))
     assert done.plan.information_limit(0) < adaptive.middle < svp.middle

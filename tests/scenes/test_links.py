@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from core import InputError
-from core.experiments.sweeps.plan import Cell, Plan
+from core.catalogue import KINDS
+from core.experiments.papers.choice import PaperChoice
+from core.experiments.sweeps.plan import Cell
 from core.experiments.sweeps.sweep import Sweep
 from core.scenes import SCENES
-from core.scenes.repair import Repair
-from pages.shared.paper_view import PaperChoice
 
-READERS = SCENES | {"thresholds": Plan, "repair": Repair, "papers": PaperChoice}
+READERS = KINDS | {"papers": PaperChoice}
 TEXTS = ["", "auto", "true", "false", "0", "1", "2", "3", "7", "0.5", "1e-9", "1e9", "-1", "nan"]
 SMALL = {"matrix.rows": "12", "target": "planted", "example.rows": "20"}
 
@@ -30,7 +30,7 @@ def test_a_random_link_runs_or_is_refused(page):
     for _ in range(12 if page == "images" else 60):
         link = random_link(reader, rng)
         reading = reader(link, {})
-        address = {k: v[0] if len(v) == 1 else v for k, v in reading.form.as_text().items()}
+        address = {k: v[0] if len(v) == 1 else v for k, v in reading.form.as_link().items()}
         assert reader(address, {}).form.values == reading.form.values, link
         try:
             if page == "thresholds":

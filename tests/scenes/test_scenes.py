@@ -10,13 +10,17 @@ import numpy as np
 import pytest
 
 from core import InputError, run_scene
-from core.capacity import CLASS_VARIABLE
+from core.capacity import CLASS, CLASS_VARIABLE
+from core.catalogue.scene_file import SavedScene, decode
 from core.data.export import csv_bytes
 from core.data.matrix_file import read_matrix
 from core.data.picture_file import Picture
-from core.scenes import SCENES, MatrixScene, PictureScene, RatingsScene, RegressionScene, homework
+from core.scenes import SCENES
+from core.scenes.matrices import MatrixScene, homework
+from core.scenes.pictures import PictureScene
+from core.scenes.ratings import RatingsScene
+from core.scenes.regression import RegressionScene
 from core.scenes.repair import Repair
-from core.scenes.scene_file import SavedScene, decode
 from core.scenes.upload import Upload
 
 SAMPLE = Path(__file__).with_name("version-1.lowrank")
@@ -72,7 +76,7 @@ def test_every_solver_runs_with_every_sampling_scheme_and_noise(page):
 def test_a_link_gives_back_the_same_scene(page):
     settings, files = SMALL[page]
     scene = SCENES[page](settings | {"seed": 5, "rivals": [], "max_iter": 7}, files)
-    link = {key: text[0] if len(text) == 1 else text for key, text in scene.form.as_text().items()}
+    link = {key: text[0] if len(text) == 1 else text for key, text in scene.form.as_link().items()}
     again = SCENES[page](link, files)
     assert again.identity == scene.identity and not again.form.complaints()
 
@@ -102,11 +106,12 @@ def test_no_setting_can_crash_a_scene_or_pass_its_limits(page):
             assert all(len(complaint) < 500 for complaint in form.complaints())
 
 
-def test_a_class_server_has_lower_limits(monkeypatch):
-    monkeypatch.setenv(CLASS_VARIABLE, "1")
-    assert "from 2 to 500" in MatrixScene({"matrix.rows": 2000}).form.complaints()[0]
+def test_a_class_server_has_lower_limits():
+    assert (
+        "from 2 to 500" in MatrixScene({"matrix.rows": 2000}, capacity=CLASS).form.complaints()[0]
+    )
     large = Upload("p.png", Picture(np.zeros((900, 900), np.uint8)).encode())
-    scene = PictureScene({"picture": "upload"}, {"picture": large})
+    scene = PictureScene({"picture": "upload"}, {"picture": large}, capacity=CLASS)
     assert scene.picture.size == (519, 519) and "Reduced from 900 × 900" in scene.reduction
 
 
@@ -181,11 +186,10 @@ def test_a_newer_or_damaged_scene_file_gets_a_clear_message():
             continue
 
 
-def test_a_small_scene_file_that_unpacks_to_a_huge_one_is_refused(monkeypatch):
+def test_a_small_scene_file_that_unpacks_to_a_huge_one_is_refused():
     data = SavedScene("matrices", {}, {"table": Upload("t", bytes(30_000_000))}).encode()
-    monkeypatch.setenv(CLASS_VARIABLE, "1")
     with pytest.raises(InputError, match="unpacks to more than the limit of 10 MB"):
-        decode(data)
+        decode(data, CLASS)
 
 
 def test_a_scene_packed_by_a_method_that_ignores_its_stated_size_is_refused():
@@ -210,20 +214,25 @@ def test_a_twelve_megapixel_photo_is_live_on_a_reduced_copy_or_a_crop():
     assert repair.missing([]).shape == (3000, 4000)
 
 
-def test_the_python_for_a_run_gives_the_same_numbers(tmp_path):
-    from pages.shared.takeaway import script
+@pytest.mark.parametrize("page", SCENES)
+@pytest.mark.parametrize("solver", ["adaptive-als", "gibbs"])
+def test_a_link_made_on_ones_own_server_opens_on_a_class_server(page, solver):
+    scene = SCENES[page]({"solver": solver})
+    link = {key: text[0] if len(text) == 1 else text for key, text in scene.form.as_link().items()}
+    in_class = SCENES[page](link, capacity=CLASS)
+    assert not in_class.form.complaints()
+    assert in_class.identity == SCENES[page]({"solver": solver}, capacity=CLASS).identity
 
-    scene = RatingsScene(
-        {"data": "upload", "rivals": ["als"], "rank": 2, "seed": 3}, {"ratings": RATINGS}
-    )
-    runs = scene.runs()
-    (tmp_path / RATINGS.name).write_bytes(RATINGS.data)
-    code = f"import sys; sys.path.insert(0, {str(Path.cwd())!r})\n{script(scene)}"
-    printed = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
-    )
-    for run in runs.values():
-        assert repr(run.finish().records.after(0)[-1]["held_out_rmse"]) in printed.stdout
+
+def test_a_transparent_picture_is_saved_as_it_is_shown():
+    alpha = np.tile(np.linspace(0, 255, 24).astype("u1"), (20, 1))
+    given = Picture(np.full((20, 24, 3), [200, 40, 90], "u1"), alpha)
+    settings = {"picture": "upload", "noise": "none", "sampling": "everything"}
+    scene = PictureScene(settings, {"picture": Upload("p.png", given.encode())})
+    (run,) = scene.runs().values()
+    saved = scene.as_picture(run.finish().estimate)
+    assert np.array_equal(saved.alpha, alpha)
+    assert np.abs(saved.on_white() - given.on_white()).max() < 1.5 / 255
 
 
 def test_homework_differs_by_student_hides_its_answer_and_is_marked():

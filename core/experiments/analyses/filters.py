@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...problems.picture import WHITE
-from ...scenes import PictureScene
+from ...scenes.pictures import PictureScene
 
 CROP = 224  # biharmonic inpainting of a whole sparsely sampled picture would take minutes
 

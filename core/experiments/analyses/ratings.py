@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...api.ratings import RatingsResult
+from ...data.ratings import Ratings
 from ...estimates.posterior import Draws
 from ...linalg.lowrank import LowRank
 from ...ratings.predictor import Predictor
-from ...ratings.training import Training
+from ...ratings.training import Training, lookup
 from ...running.run import Run
 from ...running.scoring import rmse
-from ...scenes import RatingsScene
+from ...scenes.ratings import RatingsScene
 from ...solvers.base import Solver
 
 if TYPE_CHECKING:
@@ -22,6 +23,21 @@ if TYPE_CHECKING:
 RANKS = 1, 2, 3, 5, 7, 10, 14, 20
 MOST_LEVELS = 12
 MAPPED_ITEMS, MAPPING_USERS = 400, 1000
+
+
+def busiest_users(ratings: Ratings, count: int) -> list[str]:
+    """Those who have rated everything come last, as nothing is left to recommend to them."""
+    counts = np.bincount(ratings.rows, minlength=ratings.shape[0])
+    order = np.argsort(-np.where(counts < ratings.shape[1], counts, 0), kind="stable")
+    return list(ratings.users[order[:count]])
+
+
+def popular_items(ratings: Ratings, count: int) -> list[str]:
+    return list(ratings.items[np.argsort(-np.bincount(ratings.cols), kind="stable")[:count]])
+
+
+def rated_by(user: str, ratings: Ratings) -> list[str]:
+    return list(ratings.items[ratings.cols[ratings.rows == lookup(user, ratings.users)[0]]])
 
 
 def _errors(table: "pd.DataFrame", groups: "pd.Series") -> dict[str, float]:

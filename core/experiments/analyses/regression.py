@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats
-from ...scenes import RegressionScene
+from ...scenes.regression import RegressionScene
 from ...solvers.regression.closed_forms import reduced_rank_ridge
 from ...solvers.regression.cross_validation import RIDGES, cross_validate, errors_by_rank
 

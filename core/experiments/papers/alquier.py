@@ -10,7 +10,8 @@ import numpy as np
 from ...api.ratings import RatingsResult
 from ...api.regression import RegressionResult
 from ...running.scoring import rmse
-from ...scenes import RatingsScene, RegressionScene
+from ...scenes.ratings import RatingsScene
+from ...scenes.regression import RegressionScene
 from ..analyses.ratings import error_by_rating
 from .figure import Figure, NeedsMovieLens, Point, Points, Setup, compare_solvers
 from .findings import errors_against_rate, ranking

@@ -10,7 +10,7 @@ from ...capacity import ALONE
 from ...data.movielens import HOME
 from ...errors import InputError
 from ...running.run import Record, Run, Status
-from ...scenes import SCENES, Scene
+from ...scenes import SCENES, SolverScene
 from ...scenes.upload import Upload
 from ..sweeps.workers import Workers
 
@@ -66,7 +66,7 @@ class Figure:
 @dataclass(frozen=True)
 class Ended:
     label: str
-    scene: Scene
+    scene: SolverScene
     run: Run
     reached: bool
 
@@ -101,7 +101,7 @@ def compare_solvers(
     for name in solvers:
         for step in ("paper", "safeguarded") if name.startswith("svp") else ("safeguarded",):
             choice = {"solver": name, "rivals": [], f"{name}.step": step}
-            scene = SCENES[page]({"find_rank": False, **settings, **choice}, files, room=_ROOM)
+            scene = SCENES[page]({"find_rank": False, **settings, **choice}, files, capacity=_ROOM)
             for refusal in scene.form.refusals.values():
                 raise InputError(refusal)
             ((label, run),) = scene.runs(scored=scored).items()
@@ -114,7 +114,7 @@ def compare_solvers(
                     break
                 yield None
             guarded = name.startswith("svp") and step == "safeguarded"
-            ended.append(Ended(label + ", safeguarded" * guarded, scene, run, reached))
+            ended.append(Ended(f"{label}, safeguarded" if guarded else label, scene, run, reached))
             if not rose:
                 break
     return ended

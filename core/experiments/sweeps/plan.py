@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,16 +11,10 @@ import numpy as np
 from ...errors import InputError
 from ...options import Declared, Option
 from ...problems.problem import degrees_of_freedom
-from ...scenes import SCENES, Scene
-from ...scenes.form import Form
+from ...scenes import SCENES, Scene, SolverScene
 from ...scenes.upload import Upload
 
-SUBJECTS = {
-    "matrices": "Planted matrices: sampled entries",
-    "sensing": "Planted matrices: random measurements",
-    "images": "A picture",
-    "ratings": "Ratings",
-}
+SUBJECTS = {page: kind for page, kind in SCENES.items() if kind.sweep_axis}
 MEASURES = {"success": "Success rate", "error": "Error", "incoherence": "Largest incoherence"}
 # What the rows can vary: its label, its setting, and its first and last values by default.
 AGAINST: dict[str, tuple[str, str, float, float]] = {
@@ -37,7 +30,6 @@ SUCCESS = Option(
     high=1,
     positive=True,
 )
-NOT_SWEPT = ("target", "seconds", "sampling.density", "ratio")
 
 
 class Cell(NamedTuple):
@@ -49,15 +41,22 @@ class Cell(NamedTuple):
     repeat: int
 
 
-class Plan:
-    def __init__(
-        self, settings: Mapping[str, Any] | None = None, files: Mapping[str, Upload] | None = None
-    ) -> None:
-        self.form = form = Form(settings or {})
-        self.files = dict(files or {})
-        self.page = form.word("subject", "matrices", SUBJECTS, Option("Subject", ""))
-        self.planted = self.page in ("matrices", "sensing")
-        self.x_key = "ratio" if self.page == "sensing" else "sampling.density"
+class Plan(Scene):
+    page = "thresholds"
+    uploads = {  # noqa: RUF012
+        role: slot
+        for kind in SUBJECTS.values()
+        if kind.sweep_axis and not kind.sweep_axis.planted
+        for role, slot in kind.uploads.items()
+    }
+
+    def read(self) -> None:
+        form = self.form
+        axes = {page: kind.sweep_axis for page, kind in SUBJECTS.items() if kind.sweep_axis}
+        subjects = {page: axis.subject for page, axis in axes.items()}
+        page = form.word("subject", next(iter(subjects)), subjects, Option("Subject", ""))
+        self.subject, self.axis = SUBJECTS[page], axes[page]
+        self.planted, self.x_key = bool(self.axis.planted), self.axis.setting
         self.against, self.measure = "", "error"
         if self.planted:
             labels = {name: label for name, (label, *_) in AGAINST.items()}
@@ -71,20 +70,19 @@ class Plan:
         self.ys = self._read_rows()
         self.xs = self._read_columns()
 
-    def _read_scene(self) -> Scene:
+    def _read_scene(self) -> SolverScene:
         """The scene that every trial varies. Its settings join this plan's."""
-        small = self.page == "sensing"
-        self._defaults: dict[str, Any] = {"sampling": "uniform"}
+        self._defaults: dict[str, Any] = {"sampling": "uniform", **self.axis.defaults}
         if self.planted:
             noise = "gaussian" if self.against == "noise" else "none"
-            self._defaults |= {"matrix.rows": 24 if small else 100, "matrix.rank": 4}
+            self._defaults |= {"matrix.rank": 4}
             self._defaults |= {"rivals": [], "max_iter": 500, "tol": 1e-5, "noise": noise}
         followers = {"rank": ["rank"], "size": ["matrix.columns"]}.get(self.against, [])
-        fixed = {*NOT_SWEPT, self.y_key, *followers, *["data"] * self.planted}
+        fixed = {"seconds", self.x_key, self.y_key, *followers, *(self.axis.planted or ())}
         given = self.form.given
         self._given = {k: v for k, v in given.items() if k not in {*fixed, *self.form.fields}}
-        self._given |= {"target": "planted"} if small else {}
-        scene = SCENES[self.page](self._given, self.files, self._defaults)
+        self._given |= self.axis.planted or {}
+        scene = self.subject(self._given, self.files, self._defaults, self.capacity)
         for key, field in scene.form.fields.items():
             if key == "sampling":  # only a scheme with a density has a threshold
                 words = {"uniform", "with-replacement", "power-law"}
@@ -92,16 +90,15 @@ class Plan:
             if key not in fixed:
                 self.form.get(key, field)
         self._given = {k: v for k, v in self._given.items() if k not in self.form.refusals}
-        return SCENES[self.page](self._given, self.files, self._defaults)
+        return self.subject(self._given, self.files, self._defaults, self.capacity)
 
     def _read_rows(self) -> list[Any]:
         if not self.planted:
             return [None]
-        _, key, *ends = AGAINST[self.against]
+        _, key, *usual = AGAINST[self.against]
+        ends = self.axis.row_ranges.get(self.against, usual)
         if key not in self.scene.form.fields:  # a noise model with no level
             return []
-        if self.page == "sensing":
-            ends = {"rank": [1.0, 7.0], "size": [12.0, 36.0]}.get(self.against, ends)
         field = self.scene.form.fields[key]
         first, last = (
             self.form.get(
@@ -119,8 +116,8 @@ class Plan:
         return [field.check(value) for value in np.unique(values)]
 
     def _read_columns(self) -> list[float]:
-        low, high = (0.8, 8.0) if self.page == "sensing" else (0.02, 1.0)
-        if self.page == "matrices" and self.ys:
+        low, high = (0.8, 8.0) if self.axis.per_freedom else (0.02, 1.0)
+        if self.planted and not self.axis.per_freedom and self.ys:
             floors = [self.information_limit(row) for row in range(len(self.ys))]
             low, high = (
                 min(0.7 * min(floors), 0.5),
@@ -151,9 +148,14 @@ class Plan:
             )
 
     @property
-    def used(self) -> dict[str, Upload]:
+    def trial_files(self) -> dict[str, Upload]:
         """The uploads that the trials read."""
         return self.scene.used if not self.planted and self.scene.problem else {}
+
+    @property
+    def has_law(self) -> bool:
+        """Whether the SVP paper's C k log(n) / n is about this sweep."""
+        return not self.axis.per_freedom and self.against in ("rank", "size")
 
     @property
     def expected_trials(self) -> int:
@@ -170,7 +172,7 @@ class Plan:
     def information_limit(self, row: int) -> float:
         """Where there are as many samples as degrees of freedom."""
         m, n, k = self.dimensions(row)
-        return 1.0 if self.page == "sensing" else degrees_of_freedom((m, n), k) / (m * n)
+        return 1.0 if self.axis.per_freedom else degrees_of_freedom((m, n), k) / (m * n)
 
     def settings(self, cell: Cell) -> dict[str, Any]:
         """The scene of this trial. All solvers meet the same data in a cell."""

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...linalg.threads import CORES
-from ...scenes.running import load
-from ...scenes.upload import Upload
+from ...scenes.upload import read_files
 from .journal import Journal
 from .plan import Plan
 from .sweep import Sweep
@@ -29,20 +28,17 @@ def sweep(
 
     `scheduler` is the address of a Dask cluster. `journal` is a file that keeps finished trials.
     """
-    saved = load("thresholds", settings or {}, files or {})
-    return run_sweep(saved.settings, saved.files, workers, scheduler, journal).table()
+    return run_sweep(Plan(settings, read_files(files or {})), workers, scheduler, journal).table()
 
 
 def run_sweep(
-    settings: Mapping[str, Any],
-    files: Mapping[str, Upload],
+    plan: Plan,
     workers: int,
     scheduler: str | None,
     journal: str | PathLike[str] | None,
     announce: Callable[[str], None] | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Sweep:
-    plan = Plan(settings, files)
     plan.form.check()
     ongoing = Sweep(plan, Journal(Path(journal)) if journal else None)
     with hire(workers, scheduler) as crew:

@@ -34,7 +34,9 @@ class Sweep:
     def trial(self, cell: Cell) -> Trial:
         plan = self.plan
         watches = plan.measure == "incoherence"
-        return Trial(plan.page, plan.settings(cell), plan.files, cell.solver, watches)
+        return Trial(
+            plan.subject, plan.settings(cell), plan.trial_files, cell.solver, watches, plan.capacity
+        )
 
     def run(self, workers: Workers) -> Iterator[Cell | None]:
         """Yields each cell as it is found, and None now and then while it waits."""

@@ -14,14 +14,16 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ...capacity import Capacity
+from ...data.picture_file import Picture
 from ...errors import InputError
 from ...linalg.threads import solving
 from ...running.run import Run, Status
 from ...running.scoring import structure
-from ...scenes import SCENES, PictureScene, Scene
+from ...scenes import SolverScene
 from ...scenes.upload import Upload
 
-VERSION = 1  # of what a trial means; trials kept on disk under another are not reused
+VERSION = 2  # of what a trial means; trials kept on disk under another are not reused
 THUMBNAIL = 160
 REFUSED = "refused"
 
@@ -43,22 +45,30 @@ class Finding:
 
 @dataclass(frozen=True)
 class Trial:
-    page: str
+    subject: type[SolverScene]
     settings: Mapping[str, Any]
     files: Mapping[str, Upload]
     solver: str
     watches_incoherence: bool
+    capacity: Capacity
 
     @cached_property
     def key(self) -> str:
         """Equal for trials that must find the same."""
         settings = {k: v for k, v in self.settings.items() if k not in ("solver", "rivals")}
         digests = {role: file.digest for role, file in self.files.items()}
-        parts = [VERSION, self.page, settings, digests, self.solver, self.watches_incoherence]
+        parts = [
+            VERSION,
+            self.subject.page,
+            settings,
+            digests,
+            self.solver,
+            self.watches_incoherence,
+        ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
-    def start(self) -> tuple[Scene, Run]:
-        scene = SCENES[self.page](self.settings, self.files)
+    def start(self) -> tuple[SolverScene, Run]:
+        scene = self.subject(self.settings, self.files, capacity=self.capacity)
         scene.solvers = {self.solver: scene.solvers[self.solver]}
         return scene, scene.runs(scored=False)[self.solver]
 
@@ -79,18 +89,16 @@ class Trial:
                 if time.thread_time() - started > scene.capacity.trial_seconds:
                     break
             scores = scene.scorer()(run.estimate)
-        key = {"images": "truth_rmse", "ratings": "held_out_rmse"}.get(self.page, "relative_error")
+        assert scene.sweep_axis
         noise = scene.form.values.get("noise.level", scene.noise_level or 0.0)
-        thumbnail = _thumbnail(scene, run) if isinstance(scene, PictureScene) else ""
+        thumbnail = _thumbnail(picture) if (picture := scene.as_picture(run.estimate)) else ""
         seconds = time.thread_time() - started
-        error_found = float(np.asarray(scores[key]))
+        error_found = float(np.asarray(scores[scene.sweep_axis.score]))
         status = Status.TIME_LIMIT if run.status is Status.RUNNING else run.status
         return Finding(status.value, error_found, noise, run.iteration, seconds, largest, thumbnail)
 
 
-def _thumbnail(scene: PictureScene, run: Run) -> str:
-    file = io.BytesIO()
-    Image.fromarray(scene.as_picture(run.estimate).reduced(THUMBNAIL**2).tones).save(
-        file, "JPEG", quality=90
-    )
+def _thumbnail(picture: Picture) -> str:
+    file, small = io.BytesIO(), Picture.from_values(picture.reduced(THUMBNAIL**2).on_white())
+    Image.fromarray(small.tones).save(file, "JPEG", quality=90)
     return b64encode(file.getvalue()).decode()

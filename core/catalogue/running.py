@@ -1,0 +1,44 @@
+"""Running a scene without a page."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..api.result import Outcome
+from ..errors import InputError
+from ..scenes import SolverScene
+from ..scenes.upload import read_file, read_files
+from ..solvers.base import Solver
+from . import KINDS
+from .scene_file import SavedScene, decode
+
+
+def run_scene(
+    scene: str | PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    files: Mapping[str, str | PathLike[str]] | None = None,
+    *,
+    extra: Iterable[Solver] = (),
+) -> dict[str, Outcome]:
+    """Run what a page would, and give each solver's outcome by its label.
+
+    `scene` is a page's name or a scene file's path; `settings` and `files` override its own.
+    The `extra` solvers join the race.
+    """
+    opened = load(scene, settings or {}, files or {}).open()
+    if not isinstance(opened, SolverScene):
+        raise InputError(f"A {opened.page} scene has no race: use lowrank-lab run, or the app.")
+    opened.solvers |= {solver.label: solver for solver in extra}
+    return {label: Outcome(run.finish()) for label, run in opened.runs().items()}
+
+
+def load(
+    scene: str | PathLike[str],
+    settings: Mapping[str, Any],
+    files: Mapping[str, str | PathLike[str]],
+) -> SavedScene:
+    named = SavedScene(str(scene), {}, {}) if scene in KINDS else None
+    saved = named or decode(read_file(Path(scene)).data)
+    uploads = read_files(files)
+    return SavedScene(saved.page, {**saved.settings, **settings}, {**saved.files, **uploads})

@@ -1,0 +1,124 @@
+"""The Matrices page, for a planted matrix and for the user's own table."""
+
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+import streamlit as st
+
+from core.arrays import Flags
+from core.linalg.incoherence import leverage_scores
+from core.problems.entries import Entries
+from core.scenes.matrices import MatrixScene, OwnTableScene, PlantedScene
+from core.scenes.matrices.own_table import numbered_from_one
+
+from ..player.charts import COLOURS
+from ..ui.downloads import download_table
+from ..ui.figures import GREY, bars, show_figure
+from ..ui.messages import say
+from ..ui.solver_page import SolverPage
+from .homework import homework
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PREVIEW = np.s_[:200, :60]
+CELLS = 200
+COMPLETED, PATTERN = "The completed table", "Samples and leverage"
+DOWNLOAD = "Download the completed table"
+Matrix = TypeVar("Matrix", bound=MatrixScene)
+
+
+def show_planted(page: SolverPage[PlantedScene]) -> None:
+    with st.sidebar:
+        page.controls.show(
+            "solver", "rivals", "matrix.rank", "matrix.spikiness", "sampling.density"
+        )
+        page.controls.fold("Size, sampling and noise", "matrix.*", "sampling*", "noise*")
+    page.play(
+        "Every algorithm gets the same samples. Compare by iteration, then by seconds: a costly "
+        "step can still win."
+    )
+    page.tabs({COMPLETED: _completed_matrix, PATTERN: _sampling_pattern, "Homework": homework})
+
+
+def show_own_table(page: SolverPage[OwnTableScene]) -> None:
+    with st.sidebar:
+        page.controls.upload("table", "A table of numbers, with blanks", tab=COMPLETED)
+        page.controls.show("solver", "rivals", "held_out", "find_rank", "rank")
+        page.controls.fold("How the file is read", "file.*")
+    page.play(
+        "The blanks are filled from a matrix of low rank. Hold some entries out to see how well."
+    )
+    page.tabs({COMPLETED: _completed_table, PATTERN: _sampling_pattern})
+
+
+def _completed_matrix(page: SolverPage[PlantedScene]) -> None:
+    if run := page.finished_run():
+        download_table(DOWNLOAD, "completed.csv", lambda: page.scene.completed(run))
+
+
+def _completed_table(page: SolverPage[OwnTableScene]) -> None:
+    if not (run := page.finished_run()):
+        return
+    scene = page.scene
+    st.caption("Filled cells are shaded. Those that the data cannot determine stay blank.")
+    for sentence in scene.gaps(run.estimate.rank).sentences:
+        say(sentence)
+    table = page.playback.remember(("completed", run), lambda: scene.completed(run))
+    _preview(table, scene.table.isna().to_numpy())
+    download_table(DOWNLOAD, "completed.csv", lambda: table, scene.table.index.dtype.kind != "i")
+
+
+def _preview(table: "pd.DataFrame", was_blank: Flags) -> None:
+    shown = numbered_from_one(table.iloc[PREVIEW]).rename(columns=str, index=str)
+    shown = shown.reset_index(names=" ")  # a style needs unique labels, which a file may not have
+    shades = np.where(was_blank[PREVIEW], "background-color: #e69f0055", "")
+    style = shown.style.apply(lambda _: np.insert(shades, 0, "", axis=1), axis=None)
+    st.dataframe(style.format("{:.10g}", shown.columns[1:], na_rep=""), hide_index=True)
+
+
+def _sampling_pattern(page: SolverPage[Matrix]) -> None:
+    scene, first = page.scene, next(iter(page.playback.runs.values()))
+    truth = scene.truth if isinstance(scene, PlantedScene) else None
+    entries, (m, n) = scene.problem.operator, scene.problem.shape
+    assert isinstance(entries, Entries)
+    pattern, degrees, leverage = st.columns(3)
+    with pattern:
+        edges = [np.linspace(0, side, min(side, CELLS) + 1) for side in (m, n)]
+        counts = np.histogram2d(*scene.entries, edges)[0]
+        trace = {"type": "heatmap", "z": counts, "y": edges[0], "x": edges[1], "showscale": False}
+        trace["colorscale"] = [[0, "rgba(136,136,136,0.1)"], [1, COLOURS[0]]]
+        y = {"title": "Row", "autorange": "reversed"}
+        show_figure("pattern", [trace], "Column", y, title={"text": "Where the samples are"})
+    legend = {"orientation": "h", "y": -0.25}
+    with degrees:
+        traces = [
+            bars(name, *np.unique(counts, return_counts=True), colour)
+            for name, counts, colour in zip(
+                ("Rows", "Columns"), entries.degrees, COLOURS, strict=False
+            )
+        ]
+        rank = first.solver.rank or first.estimate.rank
+        limit = {"type": "line", "x0": rank, "x1": rank, "yref": "paper", "y0": 0, "y1": 1}
+        limit |= {"line": {"color": GREY, "dash": "dash"}, "label": {"text": "rank"}}
+        title = {"text": "Degrees"}
+        show_figure(
+            "degrees", traces, "Samples in it", "Count", title=title, shapes=[limit], legend=legend
+        )
+    with leverage:
+        svd = (truth or first.estimate).svd()
+        traces = [
+            {
+                "name": name,
+                "y": leverage_scores(basis),
+                "mode": "markers",
+                "marker": {"color": colour, "size": 4},
+            }
+            for name, basis, colour in zip(
+                ("Rows", "Columns"), (svd.u, svd.v), COLOURS, strict=False
+            )
+        ]
+        title = {"text": f"Leverage scores of the {'truth' if truth else 'estimate'}"}
+        show_figure(
+            "leverage", traces, "Row or column", "(m/k) ‖row of U‖²", title=title, legend=legend
+        )

@@ -1,0 +1,205 @@
+"""The Thresholds page's figures."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from core.experiments.sweeps.boundary import coverage_limit, fit_boundary, fit_constant, law
+from core.experiments.sweeps.plan import AGAINST, MEASURES, Cell, Plan
+from core.experiments.sweeps.sweep import RECOVERED, UNFINISHED, Sweep
+from core.experiments.sweeps.trial import Finding
+
+from ..player.charts import COLOURS, DASHES, colour_of
+from ..ui.figures import GREY, Trace, line
+
+Findings = dict[Cell, Finding]
+SUCCESS_SCALE = [[0, "#4b4b58"], [1, "#f6edb8"]]  # quiet, so that the algorithms' colours show
+
+
+def x_axis(plan: Plan) -> dict[str, Any]:
+    ticks = [first * 10.0**power for power in range(-4, 2) for first in (1, 2, 3, 5)]
+    half = np.log10(plan.xs[-1] / plan.xs[0]) / (2 * len(plan.xs) - 1)
+    ends = np.log10([plan.xs[0], plan.xs[-1]]) + np.array([-half, half])
+    return {
+        "title": plan.axis.title,
+        "type": "log",
+        "tickvals": ticks,
+        "tickformat": ".3~g",
+        "range": ends,
+    }
+
+
+def y_axis(plan: Plan) -> dict[str, Any]:
+    return {"title": AGAINST[plan.against][0], "tickvals": plan.ys, "showgrid": False}
+
+
+def _value(sweep: Sweep, found: Findings) -> float:
+    if sweep.plan.measure == "success":
+        return float(np.mean([sweep.verdict(each) == RECOVERED for each in found.values()]))
+    values = [getattr(each, sweep.plan.measure) for each in found.values()]
+    return float(np.median(values) if sweep.plan.measure == "error" else np.max(values))
+
+
+def _describe(sweep: Sweep, found: Findings) -> str:
+    verdicts = Counter(sweep.verdict(finding) for finding in found.values())
+    error = np.median([finding.error for finding in found.values()])
+    return "<br>".join(
+        [*(f"{n} {verdict}" for verdict, n in verdicts.items() if verdict), f"error {error:.3g}"]
+    )
+
+
+def phase_diagram(sweep: Sweep, solver: str) -> list[Trace]:
+    plan = sweep.plan
+    measured, inferred = np.full((2, len(plan.ys), len(plan.xs)), np.nan)
+    texts = np.full(measured.shape, "not tried; click to watch", object)
+    marks: list[tuple[float, float, bool]] = []  # tried cells; did most run out of iterations?
+    for row, y in enumerate(plan.ys):
+        columns = sweep.line(solver, row)
+        for column, found in columns.items():
+            measured[row, column], texts[row, column] = (
+                _value(sweep, found),
+                _describe(sweep, found),
+            )
+            unfinished = sum(sweep.verdict(each) == UNFINISHED for each in found.values())
+            marks.append((plan.xs[column], y, 2 * unfinished > len(found)))
+        if tried := sorted(columns):
+            inferred[row] = np.interp(range(len(plan.xs)), tried, measured[row, tried])
+    colours: Trace = {"colorscale": SUCCESS_SCALE, "zmin": 0, "zmax": 1}
+    title = MEASURES[plan.measure]
+    if plan.measure == "error":
+        inferred = np.log10(np.clip(inferred, 1e-6, 1))
+        colours, title = (
+            {"colorscale": "Cividis", "reversescale": True, "zmin": -6, "zmax": 0},
+            "log₁₀ error",
+        )
+    elif plan.measure == "incoherence":
+        colours = {"colorscale": "Cividis", "zmin": 1, "zmax": np.nanmax(measured, initial=2)}
+    # Cell edges, since Plotly would put them halfway on a linear scale.
+    first, last = x_axis(plan)["range"]
+    edges = np.logspace(first, last, len(plan.xs) + 1)
+    cells = {"type": "heatmap", "x": edges, "y": plan.ys, **colours}
+    links = [
+        [[solver, row, column, 0] for column in range(len(plan.xs))] for row in range(len(plan.ys))
+    ]
+    bar = {"title": {"text": title, "side": "right"}, "thickness": 12}
+    dots = {
+        "x": [x for x, _, _ in marks],
+        "y": [y for _, y, _ in marks],
+        "mode": "markers",
+        "marker": {
+            "symbol": ["circle-open" if ringed else "circle" for *_, ringed in marks],
+            "size": [8 if ringed else 4 for *_, ringed in marks],
+            "color": "#9a9aa2",
+        },
+        "showlegend": False,
+    }
+    over = [dots, *_limits(plan, flip=False), *_boundaries(sweep, flip=False)]
+    cells |= {"z": inferred, "text": texts, "customdata": links, "hoverinfo": "text"}
+    return [cells | {"colorbar": bar}, *(trace | {"hoverinfo": "skip"} for trace in over)]
+
+
+def _along(
+    plan: Plan, name: str, densities: Any, colour: str, dash: str, flip: bool, **more: Any
+) -> Trace:
+    x, y = (plan.ys, densities) if flip else (densities, plan.ys)
+    return line(name, x, y, colour, dash, **more)
+
+
+def _limits(plan: Plan, flip: bool) -> list[Trace]:
+    rows = range(len(plan.ys))
+    limits = {"k(m + n − k) samples": ([plan.information_limit(row) for row in rows], "dash")}
+    if plan.scene.form.values.get("sampling") == "uniform":
+        limits["k in every row and column"] = [coverage_limit(plan, row) for row in rows], "dot"
+    return [
+        _along(
+            plan,
+            name,
+            values,
+            GREY if flip else "white",
+            dash,
+            flip,
+            mode="lines",
+            showlegend=flip,
+        )
+        for name, (values, dash) in limits.items()
+    ]
+
+
+def _boundaries(sweep: Sweep, flip: bool) -> list[Trace]:
+    plan, traces = sweep.plan, []
+    for place, (label, solver) in enumerate(
+        plan.scene.solvers.items() if plan.measure == "success" else ()
+    ):
+        boundary, colour = fit_boundary(sweep, label), colour_of(solver.name)
+        known = np.isfinite(boundary.middle)
+        outline = [*boundary.low[known], *boundary.high[known][::-1]]
+        ys = [*np.array(plan.ys)[known], *np.array(plan.ys)[known][::-1]]
+        band = {"x": ys if flip else outline, "y": outline if flip else ys, "mode": "none"}
+        traces.append(
+            band
+            | {
+                "fill": "toself",
+                "fillcolor": colour + "55",
+                "showlegend": False,
+                "hoverinfo": "skip",
+            }
+        )
+        dash = DASHES[place % 4] if "," in label else "solid"
+        traces.append(_along(plan, label, boundary.middle, colour, dash, flip, showlegend=not flip))
+        if flip and plan.has_law and known.any():
+            constant = fit_constant(plan, boundary)
+            name = f"{label}: {constant:.2f} k log(n) / n"
+            traces.append(
+                _along(
+                    plan,
+                    name,
+                    constant * law(plan),
+                    colour,
+                    "dot",
+                    flip,
+                    mode="lines",
+                    showlegend=True,
+                )
+            )
+    return traces
+
+
+def boundaries(sweep: Sweep) -> list[Trace]:
+    """Each solver's threshold against the rows' quantity, with the paper's law fitted."""
+    return [*_limits(sweep.plan, flip=True), *_boundaries(sweep, flip=True)]
+
+
+def error_curves(sweep: Sweep, solvers: list[str]) -> list[Trace]:
+    plan, traces = sweep.plan, []
+    for solver in solvers:
+        for row, y in enumerate(plan.ys):
+            columns = dict(sorted(sweep.line(solver, row).items()))
+            name = f"{plan.against} {y:g}" if plan.planted else solver
+            colour = (
+                COLOURS[row % len(COLOURS)]
+                if plan.planted
+                else colour_of(plan.scene.solvers[solver].name)
+            )
+            errors = [_value(sweep, found) for found in columns.values()]
+            links = [next(iter(found)) for found in columns.values()]
+            traces.append(
+                line(
+                    name, [plan.xs[column] for column in columns], errors, colour, customdata=links
+                )
+            )
+    return traces
+
+
+def incoherence_curves(sweep: Sweep, solver: str) -> list[Trace]:
+    plan = sweep.plan
+    rows = [sweep.line(solver, row) for row in range(len(plan.ys))]
+    return [
+        line(
+            f"p = {x:.2g}",
+            plan.ys,
+            [_value(sweep, row[column]) if column in row else None for row in rows],
+            colour,
+        )
+        for (column, x), colour in zip(list(enumerate(plan.xs))[::2], COLOURS, strict=False)
+    ]

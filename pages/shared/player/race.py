@@ -1,0 +1,88 @@
+"""A scene's runs, with what is shown of them. A class that follows one link shares one race."""
+
+import threading
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakValueDictionary
+
+from core.api.warm_up import rehearse
+from core.estimates.protocol import Estimate
+from core.running.run import Record, Run, Status
+from core.scenes import SolverScene
+
+from ..server.cpu_queue import GATE
+from ..server.worker import explain
+from .stage import Painter, Stage
+
+MOST_FRAMES = 40
+FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Where a run stopped. It never changes, whoever then lets the run go on."""
+
+    run: Run
+    status: str
+    message: str
+    result: Record | None = None  # if that is not the last iterate
+
+
+class Lane:
+    def __init__(self, label: str, run: Run, paint: Painter) -> None:
+        self.label, self.run, self.paint = label, run, paint
+        self.endings: list[Ending] = []  # the first, then one for each "Go on"
+        self.stepping = threading.Lock()
+
+
+class Race:
+    def __init__(self, scene: SolverScene) -> None:
+        runs = scene.runs(replay=True)
+        self.scene, self.stage = scene, Stage(scene.preview(), scene.unit)
+        self.stills = [panel.encode() | {"still": True} for panel in self.stage.stills]
+        self.lanes = [Lane(label, run, self.stage.painter()) for label, run in runs.items()]
+        self._painting = threading.Lock()  # a painter remembers the draws that it has seen
+        self._frames: dict[tuple[str, int, str], list[dict[str, Any]]] = {}
+
+    def advance(self, lane: Lane, ending: int) -> None:
+        """Take a step towards the lane's ending of this number, unless it has been reached."""
+        with lane.stepping:
+            if len(lane.endings) > ending:
+                return
+            run = lane.run.go_on()
+            try:
+                if not run.iteration and len(self.lanes) > 1:
+                    rehearse(type(run.solver))
+                with GATE.turn() as threads:
+                    run.advance(threads)
+                    if run.status is not Status.RUNNING:
+                        best = run.result_record() if run.status is Status.DIVERGED else None
+                        message = self.scene.ending(run)
+                        lane.endings.append(Ending(run.snapshot(), run.status, message, best))
+            except Exception as error:  # the others in the race go on
+                lane.endings.append(Ending(run.snapshot(), FAILED, explain(error)))
+
+    def panels(
+        self, lane: Lane, iteration: int, estimate: Estimate, main: str
+    ) -> list[dict[str, Any]]:
+        """An iterate's pictures, encoded. All but the `main` one are thumbnails."""
+        with self._painting:
+            if (key := (lane.label, iteration, main)) not in self._frames:
+                with GATE.ahead():
+                    panels = lane.paint(estimate)
+                    self._frames[key] = [panel.encode(small=panel.id != main) for panel in panels]
+            if len(self._frames) > MOST_FRAMES:
+                del self._frames[next(iter(self._frames))]
+            return self._frames[key]
+
+
+_shared: WeakValueDictionary[str, Race] = WeakValueDictionary()
+_sharing = threading.Lock()
+
+
+def race_of(scene: SolverScene) -> Race:
+    if not scene.capacity.shared or scene.files:  # nothing that is made from an upload is shared
+        return Race(scene)
+    race = _shared.get(scene.identity) or Race(scene)
+    with _sharing:
+        return _shared.setdefault(scene.identity, race)

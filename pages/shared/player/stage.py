@@ -1,0 +1,74 @@
+"""What the player shows of a scene: some still pictures, and those made from each iterate."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from core.arrays import Floats
+from core.estimates.moments import Moments
+from core.estimates.posterior import Draws, Posterior
+from core.estimates.protocol import Estimate
+from core.scenes.preview import Preview
+
+from .panels import Grid, Look, Panel
+
+Painter = Callable[[Estimate], list[Panel]]
+PALETTES = {"tones": None, "signed": "RdBu_r", "ordered": "Viridis"}
+
+
+class Stage:
+    def __init__(self, preview: Preview, unit: str) -> None:
+        self.preview, self.unit = preview, unit
+        self.grid = Grid(preview.shape, preview.caption, preview.labels, preview.units)
+        self.look = Look(*preview.span, PALETTES[preview.scale])
+
+    @property
+    def stills(self) -> list[Panel]:
+        pictures = ("original", self.preview.truth), ("given", self.preview.given)
+        return [
+            Panel(name, title, values.__getitem__, self.look, self.grid, secret=name == "original")
+            for (name, values), title in zip(pictures, self.preview.titles, strict=False)
+            if values is not None
+        ]
+
+    def painter(self) -> Painter:
+        """One for each run, as it follows that run's posterior."""
+        preview = self.preview
+        moments, single = (Moments(preview.view, preview.through) for _ in range(2))
+        reach = preview.error_range * (self.look.high - self.look.low)
+        sizes = Look(0, reach, "Inferno", self.unit)
+
+        def paint(estimate: Estimate) -> list[Panel]:
+            mean, deviations = moments(estimate)
+            mean, truth, grid = preview.finish(mean), preview.truth, self.grid
+            title = "Posterior mean" if isinstance(estimate, Posterior) else "Iterate"
+            panels = [Panel("estimate", title, mean.__getitem__, self.look, grid)]
+            if isinstance(estimate, Draws):
+                draw = preview.finish(single(estimate.current)[0])
+                panels.append(Panel("draw", "Current draw", draw.__getitem__, self.look, grid))
+            if isinstance(estimate, Posterior):
+                spread = np.full(grid.shape, np.nan) if deviations is None else deviations
+                look = Look(0, reach / 2, "Inferno", self.unit)
+                panels.append(
+                    Panel("spread", "Posterior s.d.", lambda at: _size(spread[at]), look, grid)
+                )
+            if truth is not None:
+                error = Panel(
+                    "error",
+                    preview.titles[2],
+                    lambda at: _size(mean[at] - truth[at]),
+                    sizes,
+                    grid,
+                    True,
+                )
+                panels.append(error)
+            return panels
+
+        return paint
+
+
+def _size(values: Floats) -> Floats:
+    """The magnitude, over the colours together."""
+    if values.ndim == 2:
+        return np.abs(values)
+    return np.asarray(np.sqrt(np.einsum("ijc,ijc->ij", values, values) / values.shape[2]))

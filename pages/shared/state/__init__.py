@@ -1,0 +1,1 @@
+"""What a browser tab has chosen and made. `settings` explains who owns it."""

@@ -1,0 +1,134 @@
+"""The one owner of all that the user has chosen on a page.
+
+Widgets (`views`) and the address (`address`) are copies. Each may report a change to the owner,
+and is otherwise only ever made afresh from it. The scene, and so the run and every download, is
+read from the owner on each rerun.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
+from typing import Any, Self, TypeVar
+
+from core.capacity import Capacity
+from core.scenes.base import Scene, Slot
+from core.scenes.form import Form
+from core.scenes.upload import Upload
+
+from .lessons import LESSON, Lesson, read_lessons
+
+HIDE, VEIL = "hide", "veil"  # they change what is shown, not what is run
+LONGEST_IN_LINK = 1000  # characters of one setting; servers refuse very long addresses
+AnyScene = TypeVar("AnyScene", bound=Scene)
+
+
+@dataclass
+class Settings:
+    kind: type[Scene]
+    chosen: dict[str, Any] = field(default_factory=dict)  # the rest follow their defaults
+    files: dict[str, Upload] = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)  # made by the user, but no part of the run
+    tab: str | None = None  # the one that is open beneath the player
+    hidden: list[str] = field(default_factory=list)  # controls, or "all"
+    veiled: bool = False  # the original waits for Reveal
+    lesson: Lesson | None = None
+    waiting: bool = False  # a lesson does not start until the class has made its prediction
+    came_from: tuple[str, str] | None = None  # a page to go back to, and the link's words
+    complaints: list[str] = field(default_factory=list)  # they stand until the next change
+    _unchecked: bool = False  # `chosen` has come from outside
+
+    def choose(self, key: str, value: Any) -> None:
+        self.chosen[key], self.waiting, self.complaints = value, False, []
+
+    def put(self, role: str, file: Upload | None) -> None:
+        """Add, replace or remove a file. What belonged to the one before goes with it."""
+        slot, old = self.kind.uploads[role], self.files.pop(role, None)
+        if old and file and old.digest == file.digest:
+            file = old if old.name == file.name else file
+        elif old or slot.has_example:
+            self._forget([slot])
+            for other in slot.files:
+                self.put(other, None)
+        if file:
+            self.files[role] = file
+        self.complaints = []
+
+    def open(self, given: Mapping[str, Any], files: Mapping[str, Upload] | None = None) -> None:
+        """Start again from a link's, a lesson's or a scene file's settings.
+
+        Without `files` the uploads stay, and so does how they are read unless `given` says.
+        """
+        if files is not None:
+            self._forget(self.kind.uploads.values())
+            self.files = dict(files)
+        chosen = {key: value for key, value in self.chosen.items() if self.belongs_to_file(key)}
+        self.lesson = read_lessons()[0].get(str(given.get(LESSON)))
+        self.chosen = chosen | (self.lesson.settings if self.lesson else {}) | dict(given)
+        if self.lesson:
+            del self.chosen[LESSON]
+        hidden = self.chosen.pop(HIDE, [])
+        self.hidden = hidden.split(",") if isinstance(hidden, str) else list(hidden)
+        self.veiled = str(self.chosen.pop(VEIL, "")).lower() in ("true", "1")
+        self.waiting, self.came_from = bool(self.lesson), None
+        self.complaints, self._unchecked = [], True
+
+    def read(self, kind: type[AnyScene], capacity: Capacity) -> AnyScene:
+        scene = kind(self.chosen, self.files, capacity=capacity)
+        if self._unchecked:
+            self._check(scene.form)
+        return scene
+
+    def _check(self, form: Form) -> None:
+        idle = [key for key in self.chosen if key not in form.fields and self.belongs_to_file(key)]
+        if faults := form.complaints([*self._of_lesson, *idle]):
+            self.complaints.append(" ".join([*faults, "Defaults are used instead."]))
+        # A setting that a link merely repeats should go on following the others.
+        changed = {k: value for k, value in form.values.items() if value != form.fields[k].default}
+        self.chosen, self._unchecked = {key: self.chosen[key] for key in idle} | changed, False
+
+    def link(self, form: Form) -> dict[str, list[str]]:
+        """Every setting as text, but for a very long one that is of use only with its file."""
+        cleared = {key: ["auto"] for key in self._of_lesson if key in form.values}
+        link = {
+            key: texts
+            for key, texts in (cleared | form.as_link()).items()
+            if not self.belongs_to_file(key)
+            or sum(len(key + text) + 2 for text in texts) <= LONGEST_IN_LINK
+        }
+        shown = {
+            VEIL: "true" if self.veiled else "",
+            HIDE: ",".join(self.hidden),
+            LESSON: self.lesson.name if self.lesson else "",
+        }
+        return link | {key: [text] for key, text in shown.items() if text}
+
+    def shows(self, key: str) -> bool:
+        return not {"all", key, key.partition(".")[0]} & set(self.hidden)
+
+    def belongs_to_file(self, key: str) -> bool:
+        """To one that is here."""
+        return _belongs(key, (self.kind.uploads[role] for role in self.files))
+
+    @property
+    def files_stamp(self) -> str:
+        """It changes when the files do, and is empty without any."""
+        digests = "".join(sorted(role + file.digest for role, file in self.files.items()))
+        return digests and hashlib.sha256(digests.encode()).hexdigest()[:6]
+
+    def copy(self) -> Self:
+        return replace(self, chosen={**self.chosen}, files={**self.files}, notes={**self.notes})
+
+    @property
+    def _of_lesson(self) -> Mapping[str, Any]:
+        return self.lesson.settings if self.lesson else {}
+
+    def _forget(self, slots: Iterable[Slot]) -> None:
+        for slot in slots:
+            for store in self.chosen, self.notes:
+                for key in [key for key in store if _belongs(key, [slot])]:
+                    del store[key]
+
+
+def _belongs(key: str, slots: Iterable[Slot]) -> bool:
+    return any(fnmatch(key, pattern) for slot in slots for pattern in slot.settings)

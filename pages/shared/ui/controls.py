@@ -1,0 +1,151 @@
+"""Widgets for a scene's settings and files, each made from its declaration."""
+
+import math
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatch
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from core.errors import InputError
+from core.options import Declared
+from core.scenes import Scene
+from core.scenes.upload import Upload
+from core.solvers import LABELS
+
+from ..server.streamlit_internals import release_uploads
+from ..state.settings import Settings
+from ..state.views import Views
+
+NUMBER = "a number"
+MAYBE = {"auto": "Tell from the data", "true": "Yes", "false": "No"}
+
+
+class Controls:
+    """Draws each of a scene's settings once, wherever the page first asks for it."""
+
+    def __init__(self, views: Views, settings: Settings, scene: Scene) -> None:
+        self.settings, self.form, self._views = settings, scene.form, views
+        self._megabytes = scene.capacity.upload_megabytes
+        self._left = [key for key in self.form.fields if settings.shows(key)]
+
+    def matching(self, patterns: Iterable[str]) -> list[str]:
+        keys = [key for pattern in patterns for key in self._left if fnmatch(key, pattern)]
+        return list(dict.fromkeys(keys))
+
+    def show(self, *patterns: str) -> None:
+        owner = None
+        for key in self.matching(patterns):
+            self._left.remove(key)
+            if (prefix := key.partition(".")[0]) in LABELS and prefix != owner:
+                st.markdown(f"**{LABELS[owner := prefix]}**")
+            self._widget(self.form.fields[key], self.form.values[key])
+
+    def fold(self, label: str, *patterns: str, expanded: bool = False) -> None:
+        if self.matching(patterns):
+            with st.expander(label, expanded):
+                self.show(*patterns)
+
+    def upload(self, role: str, label: str, tab: str | None = None) -> None:
+        """A place for one of the scene's files. A new one opens the `tab`."""
+        settings = self.settings
+        self.inbox(role, label, partial(_take, settings, role, tab))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if file := settings.files.get(role):
+                st.text(file.name, width="stretch")
+                key = f"{settings.kind.page} remove {role}"
+                st.button("Remove", key=key, on_click=settings.put, args=(role, None))
+
+    def inbox(
+        self, name: str, label: str, take: Callable[[Upload], object], *, many: bool = False
+    ) -> None:
+        """An uploader that hands each file over and is then empty again, so it owns none."""
+        unique, empty = f"{self.settings.kind.page} upload {name}", list[object]() if many else None
+        key = self._views.key(unique, empty, partial(_hand_over, take))
+        st.file_uploader(
+            label, key=key, accept_multiple_files=many, max_upload_size=self._megabytes
+        )
+
+    def _widget(self, field: Declared, value: Any) -> None:
+        labels, meanings = field.labels or {}, field.meanings or {}
+        guide = "\n\n".join(f"**{labels[word]}.** {text}" for word, text in meanings.items())
+        common: dict[str, Any] = {
+            "label": field.option.label,
+            "help": field.option.help or guide or None,
+        }
+
+        def label_of(word: str) -> str:
+            return labels.get(word, word)
+
+        if field.many:
+            key = self._key(field, value)
+            st.multiselect(
+                options=field.words, default=value, format_func=label_of, key=key, **common
+            )
+        elif field.words and field.number:
+            word, words = value if isinstance(value, str) else NUMBER, [*field.words, NUMBER]
+            key = self._key(field, word, "word", lambda word: 1.0 if word == NUMBER else word)
+            st.selectbox(options=words, index=words.index(word), key=key, **common)
+            if word == NUMBER:
+                self._number(field, value, {"label": f"{field.option.label}, as a number"})
+        elif field.words:
+            common |= {"index": field.words.index(value), "key": self._key(field, value)}
+            st.selectbox(options=field.words, format_func=label_of, **common)
+        elif field.number is bool and field.optional:
+            word = "auto" if value is None else str(value).lower()
+            common |= {"index": [*MAYBE].index(word), "key": self._key(field, word)}
+            st.selectbox(options=[*MAYBE], format_func=MAYBE.__getitem__, **common)
+        elif field.number is bool:
+            st.toggle(value=value, key=self._key(field, value), **common)
+        elif field.number is str or field.optional:  # a number box with a value cannot be emptied
+            text = "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
+            key = self._key(field, text, meaning=lambda text: text.strip() or None)
+            st.text_input(value=text, placeholder="automatic", key=key, **common)
+        else:
+            self._number(field, value, common)
+
+    def _number(self, field: Declared, value: Any, common: dict[str, Any]) -> None:
+        kind, option = field.number or float, field.option
+        ends = 1e-12 if option.positive else option.low, option.high
+        low, high = (kind(end) if math.isfinite(end) else None for end in ends)
+        low = low if low is None else min(low, kind(value))
+        common |= {"min_value": low, "max_value": high, "value": kind(value)}
+        common["key"] = self._key(field, value)
+        if low is not None and high is not None and high - low <= 200 and not option.positive:
+            step = 1 if kind is int else 10.0 ** math.floor(math.log10((high - low) / 20))
+            st.slider(step=step, format="%g", **common)
+        else:
+            st.number_input(format="%g" if kind is float else None, **common)
+
+    def _key(
+        self,
+        field: Declared,
+        value: Any,
+        part: str = "",
+        meaning: Callable[[Any], Any] | None = None,
+    ) -> str:
+        settings, name = self.settings, field.name
+
+        def report(new: Any) -> None:
+            try:
+                settings.choose(name, field.check(meaning(new) if meaning else new))
+            except InputError:
+                settings.complaints = [f"{field.option.label} must be {field.allowed}."]
+
+        shape = field.option, field.words, field.labels
+        return self._views.key(f"{settings.kind.page} {name} {part}".strip(), value, report, shape)
+
+
+def _take(settings: Settings, role: str, tab: str | None, file: Upload) -> None:
+    settings.put(role, file)
+    settings.tab = tab or settings.tab
+
+
+def _hand_over(take: Callable[[Upload], object], received: Any) -> None:
+    offered = received if isinstance(received, list) else [received]
+    files = [file for file in offered if isinstance(file, UploadedFile)]
+    for file in files:
+        take(Upload(file.name, file.getvalue()))
+    release_uploads(files)

@@ -1,0 +1,84 @@
+"""The course that every page takes: the menu, its scene, its controls and its notices."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Generic
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.errors import InputError
+
+from ..paths import ASSETS, PAGES
+from ..server.sessions import current_desk
+from ..state.lessons import LESSON, Lesson, read_lessons
+from ..state.settings import AnyScene
+from .controls import Controls
+from .messages import complain
+from .notes import Notes
+
+_HISTORY = f"<script>{(ASSETS / 'history.js').read_text('utf-8')}</script>"
+
+
+class Page(Generic[AnyScene]):
+    def __init__(self, kind: type[AnyScene]) -> None:
+        self.desk = current_desk()
+        self.settings, self.scene = self.desk.settings(kind), self.desk.read(kind)
+        self.controls = Controls(self.desk.views, self.settings, self.scene)
+        self.notes = Notes(self.desk.views, self.settings)
+        start_page(kind.page.title())
+        if self.settings.lesson:
+            _explain(self.settings.lesson)
+
+    def introduce(self, watch_for: str) -> DeltaGenerator:
+        """The place for messages. It is always there, as a new element would rebuild the player."""
+        settings, lesson = self.settings, self.settings.lesson
+        if settings.came_from:
+            page, words = settings.came_from
+            st.sidebar.page_link(PAGES[page], label=words)
+        if lesson or (settings.chosen and not settings.hidden):
+            label = "Leave the lesson" if lesson else "Back to the defaults"
+            st.sidebar.button(label, type="tertiary", on_click=settings.open, args=({},))
+        notices = st.container(gap="xsmall")
+        with notices:
+            st.markdown(f"**{lesson.title}.** {lesson.question}" if lesson else watch_for)
+            for complaint in settings.complaints:
+                complain(complaint)
+        return notices
+
+    @contextmanager
+    def preparing(self, watch_for: str) -> Iterator[None]:
+        """Introduce the page while its data are made ready. On bad input the page ends here."""
+        with self.introduce(watch_for):
+            try:
+                yield
+            except InputError as error:
+                complain(error)
+                st.stop()
+
+
+def start_page(title: str) -> None:
+    st.set_page_config(
+        f"{title} · Low-Rank Lab",
+        str(ASSETS / "icon.png"),
+        layout="wide",
+        initial_sidebar_state=290,
+    )
+    st.html(ASSETS / "page.css")
+    with st.container(key="menu", horizontal=True, gap="xsmall"):
+        st.page_link("app.py", label="**Low-Rank Lab**")
+        for name, path in PAGES.items():
+            st.page_link(path, label=name.title())
+        st.html(_HISTORY, width="content", unsafe_allow_javascript=True)
+
+
+def link_to_lesson(lesson: Lesson, label: str) -> None:
+    st.page_link(PAGES[lesson.page], label=label, query_params={LESSON: lesson.name})
+
+
+def _explain(lesson: Lesson) -> None:
+    """In the sidebar, where the explanation covers none of what it explains."""
+    with st.sidebar.expander("Explain"):
+        st.markdown(lesson.explanation)
+        if later := [each for each in read_lessons()[0].values() if each.name > lesson.name]:
+            link_to_lesson(later[0], "Next lesson")

@@ -1,0 +1,90 @@
+"""A page on which solvers race: its controls, the player, and tabs beneath."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Self, TypeVar
+
+import streamlit as st
+
+from core.errors import InputError
+from core.running.run import Run
+from core.scenes import SolverScene
+
+from ..player.playback import Playback
+from .messages import complain, say
+from .page import Page
+from .player_view import playback_of, show_player
+from .takeaway import show_takeaway
+
+NOTATION = (
+    r"$\mathcal A$ takes the measurements $b$; for samples it is $P_\Omega$, which keeps the "
+    r"observed entries, a share $p$ of all. $P_k$ keeps the top $k$ singular values, and $D_\tau$ "
+    r"lowers each by $\tau$. With the iterate's SVD $U S V^\top$, the paper's incoherence is "
+    r"$\sqrt m \max |U_{il}|$, and the leverage coherence is $\frac mk \max_i \|U_i\|^2$."
+)
+Racing = TypeVar("Racing", bound=SolverScene)
+
+
+class SolverPage(Page[Racing]):
+    playback: Playback
+
+    def play(self, watch_for: str) -> None:
+        """Draw the controls that are left, and the player. On bad input the page ends here."""
+        with st.sidebar:
+            self.controls.fold("More settings", "*")
+        with self.preparing(watch_for):
+            with st.spinner("Preparing the data"):
+                self.playback = playback_of(self.desk, self.scene.page, self.scene)
+            self.scene = self.playback.scene  # type: ignore[assignment]  # the same, with its data
+            for reason in self.scene.declined.values():
+                say(reason)
+        settings = self.settings
+        show_player(
+            self.playback,
+            veiled=settings.veiled,
+            paused=settings.waiting,
+            awaited=bool(settings.tab),
+        )
+
+    def tabs(
+        self,
+        contents: dict[str, Callable[[Self], None]],
+        revealing: dict[str, Callable[[Self], None]] | None = None,
+    ) -> None:
+        """A row of things to open beneath the player. Only the open one is worked out.
+
+        Those that are `revealing` show the original, so a link that veils it leaves them out.
+        """
+        settings = self.settings
+        contents = ({} if settings.veiled else revealing or {}) | contents
+        contents["The mathematics"] = _mathematics
+        contents["Take it away"] = lambda page: show_takeaway(page, page.playback)
+        opened, names = settings.tab if settings.tab in contents else None, list(contents)
+        report = partial(setattr, settings, "tab")
+        key = self.desk.views.key(f"{self.scene.page} tab", opened, report, names)
+        st.pills("More", names, default=opened, key=key, label_visibility="collapsed")
+        if opened:
+            try:
+                contents[opened](self)
+            except InputError as error:
+                complain(error)
+
+    def finished_run(self) -> Run | None:
+        """Once all have ended, the run that the user picks."""
+        if not self.playback.finished:
+            st.caption("This appears when the run has ended.")
+            return None
+        runs = self.playback.runs
+        if len(runs) == 1:
+            return next(iter(runs.values()))
+        return runs[self.notes.one_of("From the run of", list(runs), width=320)]
+
+
+def _mathematics(page: SolverPage[Racing]) -> None:
+    for kind in dict.fromkeys(type(solver) for solver in page.scene.solvers.values()):
+        st.markdown(f"**{kind.label}.** {kind.summary()}")
+        st.latex(kind.formula)
+        if details := inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[2]:
+            st.code(details, language=None)
+    st.caption(NOTATION)

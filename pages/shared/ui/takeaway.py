@@ -1,0 +1,56 @@
+"""The tab with everything that can be taken away from a run."""
+
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from core.api.result import curves
+
+from ..player.animation import animate
+from ..player.playback import Playback, Shown
+from ..server.guard import for_others
+from .downloads import as_csv, download, download_scene, download_shown
+from .page import Page
+from .script import NAME, script, script_with_files
+
+
+def show_takeaway(page: Page[Any], playback: Playback) -> None:
+    scene, python = playback.scene, "Python for this run"
+    with st.container(horizontal=True):
+        download_scene(scene, lambda: scene.used)
+        download_shown(
+            "Animation, GIF", "run.gif", playback, lambda at: animate(at, playback.stage)
+        )
+        download_shown("Curves, CSV", "curves.csv", playback, lambda at: _curves(playback, at))
+        if scene.used:
+            download(python, "run.zip", lambda: script_with_files(playback))
+        else:
+            download(python, NAME, lambda: script(playback).encode())
+    st.caption(
+        "The animation and the curves go as far as the player has. A scene file holds the uploads "
+        "too. Point at a chart to save it as PNG or SVG."
+    )
+    _link(page)
+    st.code(script(playback), "python")
+
+
+def _curves(playback: Playback, shown: Shown) -> bytes:
+    table = curves(playback.runs)
+    return as_csv(table[table["iteration"] <= table["algorithm"].map(shown.reached)])
+
+
+def _link(page: Page[Any]) -> None:
+    fields = page.scene.form.fields
+    labels = {"all": "All of them"} | {k: fields[k].option.label for k in fields if "." not in k}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        hidden = page.notes.some_of(
+            "Controls that the link hides", list(labels), format_func=labels.__getitem__
+        )
+        veiled = page.notes.value(st.toggle, "Hide the original until Reveal", False)
+    link = replace(page.settings, hidden=hidden, veiled=veiled).link(page.scene.form)
+    address = f"{for_others(st.context.url or '')}?{urlencode(link, doseq=True)}"
+    st.code(address, language=None, wrap_lines=True)
+    if page.scene.used:
+        st.caption("A link cannot carry your uploads; a scene file does.")
