@@ -70,13 +70,6 @@ class Reading(Configurable):
     def decimal_mark(self) -> str | None:
         return DECIMAL_MARKS[self.decimal] if self.decimal else None
 
-    @property
-    def markers(self) -> tuple[str, ...]:
-        """What means missing. The whole text counts too, since a phrase may have a comma in it."""
-        return (
-            tuple(dict.fromkeys([*split_list(self.missing), self.missing])) if self.missing else ()
-        )
-
 
 @dataclass(frozen=True, kw_only=True)
 class MatrixReading(Reading):

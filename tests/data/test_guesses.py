@@ -149,9 +149,17 @@ def assert_same(ratings, frame):
         lambda frame: csv(frame, header=False, index=True),
         lambda frame: csv(frame).replace(b",", b", "),
         lambda frame: frame.astype(float).to_csv(index=False).encode(),
+        lambda frame: csv(frame[:20]) + csv(frame[20:]),
         lambda frame: csv(frame.assign(category_id=7, price=9.99)),
     ],
-    ids=["rating in the middle", "row numbers", "spaces", "ids as floats", "other numbers"],
+    ids=[
+        "rating in the middle",
+        "row numbers",
+        "spaces",
+        "ids as floats",
+        "two files",
+        "other numbers",
+    ],
 )
 def test_the_columns_that_pass_the_checks_are_taken(write):
     frame = long_table()
@@ -233,6 +241,18 @@ def test_a_frame_takes_the_reading_options():
     frame = stars(5).set_axis(PEOPLE)
     fitted = fit_ratings(frame.fillna(0), missing=0, rank=1, solver="als", max_iter=1)
     assert len(fitted.training.ratings) == frame.count().sum()
+
+
+def test_a_marker_for_missing_may_also_be_an_id_or_a_heading():
+    found = read_ratings(b",0,1,2\n0,5,0,0.99\n1,99,4,0\n", missing=[0, 99])
+    assert (list(found.users), list(found.items)) == (["0", "1"], ["0", "2", "1"])
+    assert found.values.tolist() == [5, 0.99, 4]
+
+
+def test_someone_who_has_seen_nothing_is_no_row_of_headings():
+    rows = ["Name,A,B,C,Remark", "ann,no,no,no,", 'bob,1,2,no,"two\nlines"', "cy,no,no,no,"]
+    found = read_ratings("\n".join([*rows, "di,3,4,5,", "ed,1,2,3,", "flo,2,2,2,"]).encode())
+    assert (len(found), found.report.skipped_rows) == (11, 2)
 
 
 def test_every_kind_of_space_is_one_space():

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Floats
 from ...errors import InputError
-from ..reading import Reading
+from ..reading import Reading, join_list
 from .cells import ANNOTATED, DATE, joined
 from .names import heads_row_labels, role_of
 from .questions import quoted
@@ -85,7 +85,7 @@ def shared_words(table: Table, columns: list[int]) -> tuple[set[str], Flags]:
 
 def taking_as_missing(table: Table, word: str) -> Table:
     noted = table.noting(f"Took {quoted(word)} to mean missing.")
-    return replace(noted, markers=(word, *table.markers))
+    return replace(noted, missing=join_list([*table.markers, word]))
 
 
 def annotation_notes(table: Table, columns: list[int]) -> list[str]:

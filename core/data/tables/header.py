@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
+from ...arrays import Indices
 from ...errors import InputError
 from .cells import Cells, are_years
 from .margins import is_filled, trim_margins
@@ -28,8 +29,7 @@ def find_table(sheet: Table, header: bool | None) -> Table:
         _refuse_short_start(sheet)
         _refuse_stray_cells(sheet, first_row)
         table = replace(sheet, is_raw=False)
-    _refuse_second_table(table)
-    return table
+    return _as_one_table(table)
 
 
 def _starts_with_header(sheet: Table, first_row: list[str | None]) -> bool:
@@ -126,43 +126,56 @@ def _under_header(body: Table, first_row: list[str | None]) -> Table:
 
 def _without_extra_headings(table: Table) -> Table:
     """Questions or units under the headings: rows of words where the columns have numbers."""
-    count = 0
-    is_text, is_number = table.sample.is_text, table.sample.is_number
-    while count < min(MOST_EXTRA_HEADINGS, len(is_text) - 1) and not is_number[count].any():
+    count, sample = 0, table.sample
+    while count < min(MOST_EXTRA_HEADINGS, len(table.lines) - 1):
+        if sample.is_number[count].any():
+            break
         count += 1
-    numeric = is_number[count:].sum(axis=0) > is_text[count:].sum(axis=0)
+    if not count:
+        return table
+    body = Cells(sample.numbers[count:], sample.is_text[count:])
+    numeric = np.flatnonzero(body.is_number.any(axis=0) & ~body.text_columns)
     # An answer such as "Not seen" comes again further down, and a heading does not.
-    is_heading = (is_text[:count] & numeric & ~is_text[count:].any(axis=0)).sum(axis=1) > 1
-    if not (count := int(np.append(is_heading, False).argmin())):
+    answers = {
+        word for at in numeric for word in table.columns[at][count:SAMPLE_ROWS].unique().to_pylist()
+    }
+    is_heading = [
+        sum(word not in answers for word in _words(table, row, numeric)) > 1 for row in range(count)
+    ]
+    if not (count := [*is_heading, False].index(False)):
         return table
     captions = [column[0].as_py() or "" for column in table.columns]
     table = replace(table.take(slice(count, None)), captions=captions)
     return table.noting(f"Took {counted(count, 'row')} under the first as more headings.")
 
 
-def _refuse_second_table(table: Table) -> None:
-    """Further down, the headings come again, or others stand over the columns of numbers."""
+def _words(table: Table, row: int, columns: Indices) -> list[str]:
+    return [table.columns[at][row].as_py() for at in columns if table.sample.is_text[row, at]]
+
+
+def _as_one_table(table: Table) -> Table:
+    """Headings that come again with no gap are from files joined end to end. Else it is two."""
     headed = [(at, text) for at, text in enumerate(table.header or []) if text]
-    is_heading = np.full(len(table.lines), len(headed) > 1)
+    is_repeat = np.full(len(table.lines), len(headed) > 1)
     for at, text in headed:
-        if is_heading.any():
-            is_heading &= np.asarray(pc.equal(table.columns[at], text).fill_null(False))
-    sample, steps = table.sample, np.diff(table.lines[:SAMPLE_ROWS])
-    words = sample.is_text[:, ~sample.text_columns].sum(axis=1)
-    has_no_number = sample.is_number.sum(axis=1) == 0
-    for gap in np.flatnonzero(steps > steps.min(initial=2)) + 1:
-        near = slice(gap, gap + 2)  # the next table may have a title
-        is_heading[near] |= (words[near] > 1) & has_no_number[near]
-    is_heading[0] = False
-    if not is_heading.any():
-        return
-    row = int(is_heading.argmax())
-    has_title = not any(column[row - 1].as_py() for column in table.columns[1:])
-    end, start = table.lines[max(row - 1 - has_title, 0)], table.lines[row]
-    raise AmbiguousInput(
-        f"Line {start} has headings again, so the file holds more than one table.",
-        Answer("lines", f"1-{end}", "for the first"),
-        Answer("lines", f"{start}-", "for what follows"),
+        if is_repeat.any():
+            is_repeat &= np.asarray(pc.equal(table.columns[at], text).fill_null(False))
+    starts = set(np.flatnonzero(is_repeat).tolist())
+    steps = np.diff(table.lines if starts else table.lines[:SAMPLE_ROWS])
+    numeric = np.flatnonzero(~table.sample.text_columns)
+    for gap in (np.flatnonzero(steps > steps.min(initial=2)) + 1).tolist():
+        for row in (gap, gap + 1):  # the next table may have a title
+            is_words = row < len(table.sample.numbers) and not table.sample.is_number[row].any()
+            if row in starts or (is_words and len(set(_words(table, row, numeric))) > 1):
+                raise AmbiguousInput(
+                    f"Line {table.lines[row]} has headings again, so there is more than one table.",
+                    Answer("lines", f"1-{table.lines[gap - 1]}", "for the first"),
+                    Answer("lines", f"{table.lines[row]}-", "for what follows"),
+                )
+    if not starts or is_repeat.all():
+        return table
+    return table.take(~is_repeat).noting(
+        f"Left out {counted(len(starts), 'repeat')} of the headings."
     )
 
 

@@ -71,7 +71,7 @@ def select_lines(sheet: Table, reading: Reading) -> Table:
 
 def as_table(sheet: Table, reading: Reading, room: Capacity) -> Table:
     """The table in a sheet: under its headings, clear of its margins, and the right way round."""
-    table = replace(sheet, markers=reading.markers, decimal=reading.decimal_mark)
+    table = replace(sheet, missing=reading.missing, decimal=reading.decimal_mark)
     with previewing(table), reporting_damage():
         if table.is_raw:
             table = find_table(table, reading.header)

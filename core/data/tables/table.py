@@ -1,5 +1,6 @@
 """A table, whatever kind of file it came from."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from ...arrays import Flags, Floats, Indices, Shape
 from ...capacity import Capacity
 from ...errors import InputError
 from ..reading import NONE, join_list, split_list
-from .cells import Cells, Column, ask_decimal, may_be_thousands, parse_cells
+from .cells import NUMBER, Cells, Column, ask_decimal, may_be_thousands, parse_cells
 from .limits import check_count
 from .questions import Answer, Preview, TableError, listed, quoted
 from .spans import parse_span
@@ -37,7 +38,7 @@ class Table:
     is_transposed: bool = False
     separator: str | None = None  # of a text file
     decimal: str | None = None
-    markers: tuple[str, ...] = ()  # what means missing, besides the usual marks
+    missing: str | None = None  # what means missing, besides the usual marks
     notes: tuple[str, ...] = ()  # what was assumed so far, in sentences
     blank_lines: Sequence[int] = ()  # rows such as `,,,` that were left out from among the others
     sparse_shape: Shape | None = None  # set when the rows are a matrix's (row, column, value)
@@ -62,13 +63,24 @@ class Table:
     def sample(self) -> Cells:
         """The first rows, to judge what columns hold. Here 1,234 is a number, whichever it is."""
         first = [column[:SAMPLE_ROWS] for column in self.columns]
-        return parse_cells(first, self.decimal or ".", self.markers, not self.is_raw)
+        return parse_cells(first, self.decimal or ".", self.marker_words, not self.is_raw)
+
+    @cached_property
+    def markers(self) -> list[str]:
+        """The entries of `missing`, and the whole of it if it could be a phrase with a comma."""
+        text = self.missing or ""
+        is_phrase = "," in text and '"' not in text and any(map(str.isalpha, text))
+        return [*split_list(text), *([text] if is_phrase else [])]
+
+    @cached_property
+    def marker_words(self) -> list[str]:
+        return [marker for marker in self.markers if not re.fullmatch(NUMBER, marker)]
 
     @cached_property
     def marker_numbers(self) -> Floats:
-        cells = [pa.chunked_array([self.markers], pa.string())]
-        numbers = parse_cells(cells, self.decimal or ".", (), False).numbers
-        return numbers[~np.isnan(numbers)]
+        """These count only among values: elsewhere a 0 may be an id or a heading."""
+        numbers = [marker for marker in self.markers if marker not in self.marker_words]
+        return np.array([number.replace(",", ".") for number in numbers], float)
 
     @property
     def has_marker_number(self) -> bool:
@@ -121,7 +133,7 @@ class Table:
 
     def cells(self, columns: Iterable[int]) -> Cells:
         chosen = [self.columns[column] for column in columns]
-        cells = parse_cells(chosen, self.decimal, self.markers, not self.is_raw)
+        cells = parse_cells(chosen, self.decimal, self.marker_words, not self.is_raw)
         cells.numbers[np.isin(cells.numbers, self.marker_numbers)] = np.nan
         return cells
 
@@ -153,8 +165,8 @@ class Table:
 
     def as_missing(self, marker: str | float, reason: str) -> Answer:
         """The choice that adds one more marker to those that the user has given."""
-        given = split_list(self.markers[-1]) if self.markers else []
-        return Answer("missing", join_list([*given, marker]) if given else marker, reason)
+        both = join_list([*self.markers, marker]) if self.markers else marker
+        return Answer("missing", both, reason)
 
     def preview(self, roles: Sequence[str] | None = None) -> Preview:
         first = [column[:PREVIEW_ROWS].to_pylist() for column in self.columns]
