@@ -23,6 +23,7 @@ from ..problems.subsets import Split, folds, merge_repeats
 from ..running.run import Run, Status
 from ..running.scoring import Truth, structure, together
 from ..seeds import stream
+from ..solvers.mixture.estimate import samples_needed
 from .launch import SolverChoice, launch
 from .result import Outcome
 
@@ -104,9 +105,10 @@ class Result(Outcome):
         return self._gaps().sentences
 
     def _gaps(self) -> Gaps:
-        if self.rank not in self._gaps_by_rank:
-            self._gaps_by_rank[self.rank] = Gaps.of(self.run.problem, self.rank)
-        return self._gaps_by_rank[self.rank]
+        rank = samples_needed(self.run.estimate)
+        if rank not in self._gaps_by_rank:
+            self._gaps_by_rank[rank] = Gaps.of(self.run.problem, rank)
+        return self._gaps_by_rank[rank]
 
     def _positions(self, rows: ArrayLike, cols: ArrayLike) -> tuple[Indices, Indices]:
         try:

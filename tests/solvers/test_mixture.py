@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_t
 
-from core import complete
+from core import complete, start
 from core.linalg.threads import solving
 from core.solvers.mixture import solver
 from core.solvers.mixture.blend import best_weights
@@ -86,9 +86,16 @@ def test_each_column_gets_the_blend_that_suits_it():
     assert_allclose(weights, [[0.8, 0.2], [0.2, 0.8]], atol=0.02)  # by inverse variance
 
 
-@pytest.mark.parametrize(("rows", "width"), [(400, 8), (150, 120)], ids=["narrow", "wide"])
-def test_rows_of_several_kinds_in_mixed_units(rows, width):
-    truth = kinds_of_rows(rows, width) * np.logspace(-3, 6, width) + 1000
+def test_mixtures_halve_one_gaussians_error_on_rows_of_several_kinds():
+    truth = kinds_of_rows(400, 8) * np.logspace(-3, 6, 8) + 1000
+    holed = hide(truth)
+    errors = [error(step.to_array(), truth, holed) for step in start(holed, solver="mixture")]
+    assert errors[-1] < errors[0] / 2
+    assert error(complete(holed).to_array(), truth, holed) < errors[0] / 2
+
+
+def test_a_wide_table_is_fitted_by_factors():
+    truth = kinds_of_rows(150, 120) * np.logspace(-3, 6, 120) + 1000
     holed = hide(truth)
     assert error(complete(holed, solver="mixture").to_array(), truth, holed) < 0.12
 

@@ -6,10 +6,13 @@ from numpy.random import Generator
 
 from ...problems.mixing import is_well_mixed
 from ...problems.problem import Problem
-from ..base import Solver
+from ..base import LARGEST_RANK, Solver, Step
+from ..mixture.solver import Mixture
 from .factor_model import FactorModel, Means
+from .real_tables import may_be_table
 
 PLAIN = "low rank with even noise"
+MIXTURES = "a blend of mixtures of low-rank parts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +22,16 @@ class Candidate:
     # Such a solver is run once, on all the samples. Its estimate of each of them must be the
     # prediction of a fit that did not see it.
     checks_itself: bool = False
+    fit: Step | None = None  # its last step, if it has been run already
 
 
-def candidates(problem: Problem, rank: int | None, largest: int, rng: Generator) -> list[Candidate]:
-    """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit."""
+def candidates(
+    problem: Problem, rank: int | None, largest: int, rng: Generator, mixed: Step | None = None
+) -> list[Candidate]:
+    """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit.
+
+    `mixed` is the mixtures' fit, if they have been tried first.
+    """
     entrants = [
         Candidate(PLAIN, FactorModel(rank=largest)),
         Candidate("the means of the columns", Means()),
@@ -37,4 +46,6 @@ def candidates(problem: Problem, rank: int | None, largest: int, rng: Generator)
     if not is_well_mixed(problem, rng):
         grown = FactorModel(rank=largest, from_core=True)
         entrants.append(Candidate("low rank, grown from the densest block", grown))
+    if rank is None and largest == min(*problem.shape, LARGEST_RANK) and may_be_table(problem):
+        entrants.append(Candidate(MIXTURES, Mixture(), checks_itself=True, fit=mixed))
     return [each for each in entrants if not each.solver.declines(problem)]

@@ -32,7 +32,7 @@ class Contest:
 
     def __init__(self, problem: Problem, candidates: list[Candidate], rng: Generator) -> None:
         self._problem, self._rng = problem, rng
-        self.entrants = [Entrant(each) for each in candidates]
+        self.entrants = [Entrant(each, fits=[each.fit] if each.fit else []) for each in candidates]
         self._units = column_spreads(problem)
         self._positions: Indices = np.zeros(0, np.intp)
         self._means: list[Floats] = []

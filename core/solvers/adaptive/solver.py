@@ -19,12 +19,14 @@ from ...problems.subsets import merge_repeats, pattern_of
 from ..base import LARGEST_RANK, Solver, Step
 from ..colours import Colour
 from ..diagnostics import NOISE_LEVEL, STRUCTURE
+from ..mixture.solver import Mixture
 from .assumptions import plain_model_suffices
-from .candidates import candidates
+from .candidates import MIXTURES, candidates
 from .contest import FEWEST, Contest
 from .doubts import disagreement, doubts_about
 from .exact import ExactSearch, witnesses
 from .factor_model import FactorModel
+from .real_tables import is_table, leaves_little
 from .search import settle, trim
 from .state import AdaptiveState
 
@@ -79,6 +81,7 @@ class Session:
         self._problem = merge_repeats(problem) if self._has_entries else problem
         self._largest = min(*problem.shape, solver.rank or solver.max_rank)
         self._split = witnesses(self._problem, solver.rank, rng)
+        self._mixed: Step | None = None  # the mixtures' latest step
 
     def steps(self) -> Iterator[Step]:
         search = ExactSearch(self._split, self._solver.rank, self._largest, self._rng)
@@ -86,6 +89,11 @@ class Session:
             yield self._step(search.state, may_rest=True, searching=not search.rank)
         for _ in trim(search.state):
             yield self._step(search.state, searching=True)
+        if not search.succeeded and self._is_table(search.state):
+            for step in self._try_mixtures():
+                yield step
+                if step.finished:
+                    return
         if not search.succeeded:
             shown = self._step(search.state, searching=True)
             for _ in self._now_and_then(search.other_starts()):
@@ -103,9 +111,28 @@ class Session:
             return (yield from self._polish(state, held_out, doubts_about(held_out)))
         yield from self._compete(state, is_plain)
 
+    def _is_table(self, state: AdaptiveState) -> bool:
+        solver = self._solver
+        is_free = solver.other_models and not solver.rank and solver.max_rank == LARGEST_RANK
+        if not is_free or not is_table(self._problem, state.rank):
+            return False
+        return not plain_model_suffices(state, self._rng)
+
+    def _try_mixtures(self) -> Iterator[Step]:
+        for step in Mixture().steps(self._problem, self._rng):
+            self._mixed, held_out = step, step.held_out
+            if held_out and leaves_little(held_out):
+                doubts = doubts_about(held_out)
+                note = _note(MIXTURES, held_out, doubts)
+                yield self._rescored(
+                    step, note=note, held_out=held_out, doubts=doubts, finished=True
+                )
+            else:
+                yield self._rescored(step, note=step.note, searching=True)
+
     def _compete(self, state: AdaptiveState, is_plain: bool) -> Iterator[Step]:
         problem, rng = self._problem, self._rng
-        entrants = candidates(problem, self._solver.rank, self._largest, rng)
+        entrants = candidates(problem, self._solver.rank, self._largest, rng, self._mixed)
         contest = Contest(problem, entrants[:1] if is_plain else entrants, rng)
         shown = self._step(state, searching=True)
         for candidate in self._now_and_then(contest.run()):
@@ -128,7 +155,10 @@ class Session:
         if isinstance(solver, FactorModel) and solver.has_even_noise:
             assert isinstance(step.estimate, LowRank)
             return (yield from self._polish(self._on_all(step.estimate), held_out, doubts))
-        note = _note(f"rank {step.estimate.rank}: {winner.candidate.description}", held_out, doubts)
+        choice = winner.candidate.description
+        if choice != MIXTURES:  # which have no one rank
+            choice = f"rank {step.estimate.rank}: {choice}"
+        note = _note(choice, held_out, doubts)
         yield self._rescored(step, note=note, held_out=held_out, doubts=doubts, finished=True)
 
     def _polish(

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Flags, Floats, Indices, Shape
+from ...estimates.protocol import Estimate
 from ...linalg.lowrank import ThinSVD
 from ...linalg.maps import Dense
 from ...linalg.svd import truncated_svd
@@ -64,3 +65,8 @@ class TableFit:
         if self.model is not None:
             wild[:, self.modelled] = self.model.fences.outside(table[:, self.modelled])
         return wild
+
+
+def samples_needed(estimate: Estimate) -> int:
+    """How many samples determine a row of this estimate. A mixture makes do with one."""
+    return 1 if isinstance(estimate, TableFit) else estimate.rank

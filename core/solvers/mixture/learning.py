@@ -13,13 +13,14 @@ from .blend import best_weights, blended
 from .committee import Committee, Guesses
 from .factors import FactorParts
 from .mixtures import Kind, Mixtures
-from .model import FOLDS, ColumnMeans, TableModel
+from .model import ColumnMeans, TableModel
 from .neighbours import Neighbours
 from .scale import Scale
 from .wild import Fences
 
 COSTLIEST_ROW = 25_000  # operations to condition a full covariance on a row; past it, use factors
 FEW_ROWS = 4  # for each column: with fewer, factors are tried even on a narrow table
+FOLDS, FOLDS_IF_TINY, TINY = 3, 5, 30  # five folds take twice as long, and seldom do better
 RANKS = 1, 3, 8, 20, 40
 WIDEST_FOR_NEIGHBOURS = 300
 
@@ -44,7 +45,7 @@ class Learner:
         self.rank, self.donors, self.rng = rank, donors, rng
         self.fences = Fences.of(table, rng)
         self.table = self.fences.without_wild(table)
-        self.folds = rng.permutation(len(table)) % FOLDS
+        self.folds = rng.permutation(len(table)) % (FOLDS if len(table) > TINY else FOLDS_IF_TINY)
         self.linear, self.straight = Scale.linear(self.table), Scale.straightened(self.table)
         self.centres = ColumnMeans(
             self.linear.centre, self.linear.unit**2, (~np.isnan(self.table)).sum(axis=0)
@@ -77,7 +78,7 @@ class Learner:
         if sizes := families.gaussian_sizes(self._fewest_rows):
             for whole in singles:
                 self._split(whole, families.gaussian_mixtures, sizes)
-                yield self._stage()
+            yield self._stage()
 
     def _factors(self, scale: Scale, split: bool) -> Iterator[Stage]:
         """Raise the rank while that helps, and then split the best fit into parts."""
@@ -119,7 +120,7 @@ class Learner:
         self, name: str, scale: Scale, fit: Callable[[Floats, int], Mixtures[Kind]]
     ) -> Committee[Kind]:
         z = scale.forward(self.table)
-        shown = [z[self.folds != fold] for fold in range(min(FOLDS, len(z)))]
+        shown = [z[self.folds != fold] for fold in range(self.folds.max() + 1)]
         members = tuple(fit(rows, fold) for fold, rows in enumerate(shown))
         seen = np.nan_to_num([(np.fmin.reduce(rows), np.fmax.reduce(rows)) for rows in shown])
         committee = Committee(name, scale, members, seen)

@@ -11,7 +11,6 @@ from .committee import Committee, Guesses
 from .neighbours import Neighbours
 from .wild import Fences
 
-FOLDS = 5
 CELLS_AT_ONCE = 50_000  # each is held once for every part, so this bounds the memory
 
 
@@ -22,10 +21,13 @@ class ColumnMeans(NamedTuple):
     variances: Floats
     counts: Indices
 
-    def beside(self, table: Floats, others: list[Guesses]) -> Guesses:
-        """All the models' guesses. As for the others, a known cell is left out of its own."""
+    def guess(self, table: Floats) -> Floats:
+        """As for the other models, a known cell is left out of its own guess."""
         own_share = np.nan_to_num(table - self.means) / np.maximum(self.counts - 1, 1)
-        own = Guesses((self.means - own_share)[None], np.tile(self.variances, (1, len(table), 1)))
+        return np.asarray(self.means - own_share)
+
+    def beside(self, table: Floats, others: list[Guesses]) -> Guesses:
+        own = Guesses(self.guess(table)[None], np.tile(self.variances, (1, len(table), 1)))
         return Guesses(*map(np.concatenate, zip(own, *others, strict=True)))
 
 

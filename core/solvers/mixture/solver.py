@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ...arrays import Floats, Indices
+from ...estimates.held_out import HeldOut
 from ...problems.entries import Entries
 from ...problems.problem import Problem
 from ..base import Solver, Step
@@ -34,7 +35,7 @@ class Mixture(Solver):
 
     Problem:  each row is drawn from one of K Gaussians, of the columns or of their logarithms.
               Their covariances are shrunk or, on a wide table, of low rank plus diagonal.
-    Update:   fit mixtures of several sizes by EM, each five times, without a fifth of the rows.
+    Update:   fit mixtures of several sizes by EM, each three times, without a third of the rows.
               Guess every known cell from the rest of its row, by the fit that never saw that row.
               Then give each column the blend of models that makes those guesses best. Each step
               adds some models; the last adds the most similar rows' values and errors.
@@ -116,7 +117,18 @@ class _Table:
             finished=finished,
             searching=True,
             share_done=share_done,
+            held_out=self._held_out(fit) if finished and model else None,
         )
+
+    def _held_out(self, fit: TableFit) -> HeldOut:
+        """Every known cell is one, but for the wild ones and those in constant columns."""
+        values = np.where(fit.left_out(self.values) | ~self.modelled, np.nan, self.values)
+        rows, cols = np.nonzero(~np.isnan(values))
+        assert fit.model is not None
+        centres, cells = fit.model.centres, (rows, np.cumsum(self.modelled)[cols] - 1)
+        rivals = centres.guess(values[:, self.modelled])[cells]
+        units = np.sqrt(centres.variances)[cells[1]]
+        return HeldOut(rows, cols, values[rows, cols], fit.means[rows, cols], rivals, units)
 
 
 def _sample(values: Floats, rng: Generator) -> Indices:
