@@ -5,6 +5,7 @@ import streamlit as st
 from core.scenes.ratings import RatingsScene
 from pages.shared.features.ratings import error_breakdown, item_map, recommendations
 from pages.shared.features.ratings_source import REPORT, choose_source, show_report
+from pages.shared.ui.import_view import import_view
 from pages.shared.ui.solver_page import SolverPage
 
 page = SolverPage(RatingsScene)
@@ -12,6 +13,7 @@ with st.sidebar:
     choose_source(page)
     page.controls.show("held_out", "solver", "find_rank", "rank", "biases")
     page.controls.show("sampling", "sampling.*", "noise", "noise.*")
+import_view(page)
 
 example = "These ratings are generated. " if page.scene.source == "example" else ""
 page.play(

@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.experiments.sweeps.plan import Plan
 from pages.shared.features.thresholds import show_sweep, sweeping_of
+from pages.shared.ui.import_view import import_view
 from pages.shared.ui.page import Page
 
 page = Page(Plan)
@@ -18,6 +19,8 @@ with st.sidebar:
     controls.fold(
         "The grid", "*.from", "*.to", "rows", "densities", "fewest", "most", "repeats", "success"
     )
+import_view(page)
+with st.sidebar:
     controls.fold("More settings", "*")
 
 with page.preparing(

@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.scenes.regression import RegressionScene
 from pages.shared.features.regression import coefficients, error_against_rank, loadings
+from pages.shared.ui.import_view import import_view
 from pages.shared.ui.solver_page import SolverPage
 
 page = SolverPage(RegressionScene)
@@ -17,7 +18,7 @@ with st.sidebar:
     page.controls.fold("Columns", "responses", "predictors", expanded=page.scene.source == "table")
     page.controls.show("solver", "rivals", "example.rows", "example.rank")
     page.controls.show("example.noise", "find_rank", "rank")
-    page.controls.fold("How the file is read", "file.*")
+import_view(page)
 
 example = "These data are generated. " if page.scene.source == "example" else ""
 page.play(

@@ -28,9 +28,9 @@ from pathlib import Path
 import numpy as np
 from core import InputError, complete, read_ratings
 from core.data.matrix_file import read_matrix
-from core.scenes import SCENES
-from core.scenes.repair import Repair
-from core.scenes.scene_file import decode
+from core.capacity import capacity
+from core.catalogue import KINDS
+from core.catalogue.scene_file import decode
 from core.scenes.upload import Upload
 
 def page(name, settings, **paths):
@@ -41,8 +41,8 @@ def page(name, settings, **paths):
     return scene
 
 READERS = {
-    "ratings": read_ratings,
-    "matrix": read_matrix,
+    "ratings": lambda path: read_ratings(path, capacity=capacity()),
+    "matrix": lambda path: read_matrix(path, capacity=capacity()),
     "scene": lambda path: decode(path.read_bytes(), capacity()),
     "images": lambda path: page("images", {"picture": "upload"}, picture=path).picture,
     "repair": lambda path: page("repair", {}, picture=path).given,

@@ -186,7 +186,7 @@ class Player {
     this.shownKey = key;
     this.frame = frame;
     const panels = [...(await this.stills), ...(await decodeAll(frame?.panels ?? []))];
-    if (this.frame !== frame || this.ending.signal.aborted) return;
+    if (this.frame !== frame || this.ending.signal.aborted || !this.root.isConnected) return;
     this.panels.show(panels, this.mainId, this.veiled);
     for (const panel of panels) if (!panel.still) panel.bitmap.close();
     this.root.dataset.iteration = frame?.iteration ?? 0;

@@ -69,7 +69,9 @@ class Design:
 def usable_columns(table: "pd.DataFrame") -> list[str]:
     """All but those of text. Numbers with a stray word stay in, so that the word is reported."""
     spoilt = table.attrs["not_numbers"]
-    return [name for name in table.columns if table[name].dtype.kind == "f" or name in spoilt]
+    unused = {*table.attrs["labels"], *table.attrs["left_out"]}
+    numeric = [name for name in table.columns if table[name].dtype.kind == "f" or name in spoilt]
+    return [name for name in numeric if name not in unused]
 
 
 def numeric_columns(table: "pd.DataFrame", names: list[str]) -> "pd.DataFrame":

@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED
 from ..capacity import ALONE, Capacity
 from ..errors import InputError
 from ..scenes import Scene
+from ..scenes.tables import share_reading
 from ..scenes.upload import Upload
 from . import KINDS
 
@@ -79,4 +80,9 @@ def _read(archive: zipfile.ZipFile, megabytes: int) -> SavedScene:
                 files[role] = Upload(
                     str(description["files"][role]), file.read(entry.file_size + 1)
                 )
-    return SavedScene(description["page"], dict(description["settings"]), files)
+    settings = dict(description["settings"])
+    if "test" in files and settings.get("data") == "upload":
+        settings = share_reading(settings, "test")
+    if settings.get("data") == "tables":
+        settings = share_reading(settings, "responses_file")
+    return SavedScene(description["page"], settings, files)

@@ -10,10 +10,9 @@ import pandas as pd
 from ..capacity import Capacity
 from ..errors import InputError
 from .ids import id_text
-from .reading import MatrixReading
+from .reading import LEFT_OUT, MatrixReading
 from .tables.cells import DRESSED_NUMBER, Cells
 from .tables.columns import (
-    LEFT_OUT,
     annotation_notes,
     chosen_roles,
     distinct_share,

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..capacity import Capacity
-from ..capacity import capacity as own_capacity
+from ..capacity import ALONE, Capacity
 from .labelled import LabelledTable, with_roles
 from .reading import MatrixReading
 from .tables.archives import Source
@@ -16,15 +15,13 @@ from .tables.stored import from_matrix
 from .tables.table import Table
 
 
-def read_labelled(
-    source: Source, *, capacity: Capacity | None = None, **options: Any
-) -> LabelledTable:
+def read_labelled(source: Source, *, capacity: Capacity = ALONE, **options: Any) -> LabelledTable:
     """A table with every cell as typed, and each column's role. See `MatrixReading` for options."""
-    reading, room = MatrixReading.from_options(options), capacity or own_capacity()
-    sheet = _dense(read_sheet(source, reading, room, is_matrix=True), room)
-    table = as_table(sheet, reading, room)
-    check_count(len(table.lines) * len(table.columns), "cells", room)
-    return with_roles(table, reading, room)
+    reading = MatrixReading.from_options(options)
+    sheet = _dense(read_sheet(source, reading, capacity, is_matrix=True), capacity)
+    table = as_table(sheet, reading, capacity)
+    check_count(len(table.lines) * len(table.columns), "cells", capacity)
+    return with_roles(table, reading, capacity)
 
 
 def read_matrix(source: Source, **options: Any) -> pd.DataFrame:

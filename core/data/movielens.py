@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..capacity import capacity
+from ..capacity import ALONE, Capacity
 from ..errors import InputError
 
 HOME = "https://files.grouplens.org/datasets/movielens/"
@@ -99,10 +99,10 @@ EDITIONS = {
 }
 
 
-def editions() -> list[Edition]:
-    """Those that are small enough to be used here."""
-    return [edition for edition in EDITIONS.values() if edition.ratings <= capacity().values]
+def editions(capacity: Capacity) -> list[Edition]:
+    """Those that are small enough for this capacity."""
+    return [edition for edition in EDITIONS.values() if edition.ratings <= capacity.values]
 
 
-def cached() -> list[Path]:
-    return [edition.path for edition in editions() if edition.path.exists()]
+def cached(capacity: Capacity = ALONE) -> list[Path]:
+    return [edition.path for edition in editions(capacity) if edition.path.exists()]

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..capacity import Capacity
-from ..capacity import capacity as own_capacity
+from ..capacity import ALONE, Capacity
 from ..errors import InputError
 from .ratings import Ratings
 from .reading import RatingsReading, Reading
@@ -22,7 +21,7 @@ def read_ratings(
     source: Source,
     *,
     titles: Source | Mapping[str, str] | None = None,
-    capacity: Capacity | None = None,
+    capacity: Capacity = ALONE,
     **options: Any,
 ) -> Ratings:
     """Ratings from a path or a binary file.
@@ -32,14 +31,14 @@ def read_ratings(
     """
     from .ids import id_text
 
-    reading, room = RatingsReading.from_options(options), capacity or own_capacity()
-    table, packed_titles = _read_table(source, reading, room)
-    ratings = Ratings.from_table(table, reading, room)
+    reading = RatingsReading.from_options(options)
+    table, packed_titles = _read_table(source, reading, capacity)
+    ratings = Ratings.from_table(table, reading, capacity)
     titles = packed_titles if titles is None else titles
     if titles is None:
         return ratings
     if not isinstance(titles, Mapping):
-        titles = _read_titles(titles, reading.encoding, room)
+        titles = _read_titles(titles, reading.encoding, capacity)
     known = {id_text(each): id_text(title) for each, title in titles.items()}
     given = {each: known[each] for each in ratings.items if known.get(each)}
     return replace(ratings, titles={**ratings.titles, **given})

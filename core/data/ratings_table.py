@@ -12,7 +12,8 @@ from .ids import id_text
 from .ratings_layout import Arrangement
 from .ratings_long import is_count
 from .ratings_report import Report
-from .tables.columns import LEFT_OUT, annotation_notes, role_list
+from .reading import LEFT_OUT
+from .tables.columns import annotation_notes, role_list
 from .tables.markers import ask_about_ratings
 from .tables.questions import counted, listed
 from .tables.table import Table

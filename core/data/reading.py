@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal
 from ..options import Configurable, Option, declared
 
 NONE = "none"  # no column has this role, or no number means missing
+LEFT_OUT = "left out"  # the role of a column that is not used
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 WORD_LABELS = {
     "decimal": {"point": "Point: 4.5", "comma": "Comma: 4,5"},
@@ -21,12 +22,12 @@ WORD_LABELS = {
 
 PART = Option("Sheet", "The name of a workbook's sheet, a MATLAB variable or a file in a zip.")
 LINES = Option("Lines", "The lines that hold the table and its headings, such as 5-40 or 1,4-.")
-HEADER = Option("First line is headings", "Whether the table's first line names its columns.")
-TRANSPOSE = Option("Swap rows and columns", "Turn the table round before columns get their roles.")
+HEADER = Option("Has headings", "Whether the table's first line names its columns.")
+TRANSPOSE = Option("Transpose", "Swap rows and columns, before columns get their roles.")
 MISSING = Option("Means missing", "Numbers or words that mark a gap, such as 99, or none.")
 DECIMAL = Option("Decimal mark", "Whether four and a half is written 4.5 or 4,5.")
 ENCODING = Option("Text encoding", "Such as cp1251 or shift_jis.")
-LEFT_OUT = Option("Left out", "Columns that are not to be used.")
+UNUSED = Option("Left out", "Columns that are not to be used.")
 
 ROW_LABELS = Option("First column is labels", "Whether the first column names the rows.")
 LABEL = Option("Label", "The columns that name the rows, or none.")
@@ -37,8 +38,8 @@ USER = Option("User", "The column or columns that name the user, or none to numb
 ITEM = Option("Item", "The column or columns that name the item.")
 RATING = Option("Rating", "The column of ratings, or one for each item, or none.")
 TIME = Option("Time", "The column that tells which repeat is the latest, or none to go by line.")
-DAY_FIRST = Option("Dates start with the day", "Whether 01/02/2024 is in February.")
-IMPLICIT = Option("Only who chose what", "Take any value above 0 as a choice, not as a rating.")
+DAY_FIRST = Option("Day before month", "Whether 01/02/2024 is in February.")
+IMPLICIT = Option("Who chose what", "Take any value above 0 as a choice, not as a rating.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +55,7 @@ class Reading(Configurable):
     missing: Annotated[str | None, MISSING] = None
     decimal: Annotated[Literal["point", "comma"] | None, DECIMAL] = None
     encoding: Annotated[str | None, ENCODING] = None
-    left_out: Annotated[str | None, LEFT_OUT] = None
+    left_out: Annotated[str | None, UNUSED] = None
 
     def __post_init__(self) -> None:
         """Python's lists, numbers and False become the text that a flag or a link would hold."""

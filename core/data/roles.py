@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .tables.columns import LEFT_OUT
+from .reading import LEFT_OUT
 from .tables.spans import as_spans
 
 MATRIX_ROLES = ("value", "label", LEFT_OUT)

@@ -36,6 +36,7 @@ class Scene:
         self.form = Form(dict(settings or {}), defaults)
         self.files, self.capacity = dict(files or {}), capacity
         self.used: dict[str, Upload] = {}  # the files that have been read, which a copy needs
+        self.table_files: list[Any] = []  # each `TableFile` that `read` makes adds itself
         self.read()
 
     def read(self) -> None:

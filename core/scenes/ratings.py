@@ -9,7 +9,6 @@ from ..data.generated import example_ratings
 from ..data.ratings import Ratings
 from ..data.ratings_file import read_ratings
 from ..data.split import HELD_OUT, split
-from ..errors import InputError
 from ..options import Option
 from ..problems.noise import SaltAndPepper
 from ..problems.ratings import RatingsProblem
@@ -23,7 +22,7 @@ from .known import ADDITIVE_NOISES
 from .preview import Preview, block, scattered
 from .solving import SolverScene
 from .sweep_axis import SweepAxis
-from .tables import table_options
+from .tables import RatingsFile
 
 SOURCES = {"example": "Generated example", "upload": "Your own file", "movielens": "MovieLens"}
 HIDING = Option("Share held out", "These ratings are hidden, and used only to score.", 0, 0.9)
@@ -36,19 +35,22 @@ class RatingsScene(SolverScene):
     nouns = "user", "item"
     uploads = {  # noqa: RUF012
         "ratings": Slot(settings=("file.*", "picks from upload*"), files=("test", "titles")),
-        "test": Slot(),
+        "test": Slot(settings=("test.*",)),
         "titles": Slot(),
         "movielens": Slot(settings=("picks from movielens*",)),
     }
     unit, samples_name = "rating points", "Training"
     sweep_axis = SweepAxis("Ratings", "held_out_rmse", "Held-out RMSE")
     tolerance = 1e-5
+    file: RatingsFile | None = None
+    test_file: RatingsFile | None = None
 
     def read_problem(self) -> None:
         form = self.form
         self.source = form.word("data", "example", SOURCES, Option("Ratings", ""))
-        self.reading = self._reading() if self.source == "upload" else {}
-        self.has_test_file = self.source == "upload" and "test" in self.files
+        if self.source == "upload":
+            self._read_files()
+        self.has_test_file = self.test_file is not None
         self.share = 0.0 if self.has_test_file else form.number("held_out", HELD_OUT, HIDING)
         self.read_solvers("gibbs-ratings", rank=5)
         self.preparation = form.build(Preparation, "")
@@ -59,40 +61,29 @@ class RatingsScene(SolverScene):
         noises = (*ADDITIVE_NOISES, SaltAndPepper)
         self.noise = form.choose("noise", "none", noises, "Noise", level=level)
 
-    def _reading(self) -> dict[str, object]:
-        form, by = self.form, "By name, or by position from 1."
-        layouts = {"auto": "Tell from the file", "long": "A row a rating", "wide": "A row a user"}
-        layout = form.word("file.layout", "auto", layouts, Option("Layout", ""))
-        columns = {
-            role: form.text(f"file.{role}", Option(f"{role.title()} column", by))
-            for role in ("user", "item", "rating", "time")
-        }
-        marker = Option("Value that means not rated", "A number such as 0 or 99, or none.")
-        missing = form.text("file.missing", marker)
-        given = columns | table_options(form) | {"layout": layout, "missing": missing}
-        return {name: value for name, value in given.items() if value not in (None, "auto")}
+    def _read_files(self) -> None:
+        self.file = RatingsFile(self, "ratings", "a file of ratings")
+        if "titles" in self.files:
+            self.file.titles = self.upload("titles", "")
+        if "test" in self.files:
+            self.test_file = RatingsFile(self, "test", "", "test", "the test file")
+            self.test_file.training = self.file
 
     @cached_property
     def ratings(self) -> Ratings:
+        if self.file:
+            return self.file.read()
         if self.source == "example":
             return example_ratings(stream(0, "example"))
-        if self.source == "movielens":
-            return self._read("movielens", "a MovieLens zip, or download one,")
-        titles = self.upload("titles", "") if "titles" in self.files else None
-        return self._read("ratings", "a file of ratings", titles=titles)
-
-    def _read(self, name: str, what: str, **options: object) -> Ratings:
-        return self.upload(name, what).read(read_ratings, **self.reading, **options)
+        upload = self.upload("movielens", "a MovieLens zip, or download one,")
+        return upload.read(read_ratings, capacity=self.capacity)
 
     @cached_property
     def parts(self) -> tuple[Ratings, Ratings]:
         """The training ratings as they came, and the held-out ones."""
-        if not self.has_test_file:
-            return split(self.ratings, self.share, self.random("split"))
-        try:
-            return self.ratings, replace(self._read("test", ""), titles=self.ratings.titles)
-        except InputError as error:
-            raise InputError(f"In the test file: {error}") from error
+        if self.test_file:
+            return self.ratings, self.test_file.read()
+        return split(self.ratings, self.share, self.random("split"))
 
     @cached_property
     def training(self) -> Training:

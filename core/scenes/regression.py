@@ -19,7 +19,7 @@ from ..running.scoring import AgainstHeldOut, rmse, structure, together
 from .base import Slot
 from .preview import CORNER, Preview
 from .solving import SolverScene
-from .tables import table_options
+from .tables import ColumnsFile
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +33,7 @@ class RegressionScene(SolverScene):
     kinds = {"regression"}  # noqa: RUF012
     uploads = {  # noqa: RUF012
         "table": Slot(settings=("file.*", "predictors", "responses")),
-        "responses": Slot(settings=("responses",)),
+        "responses": Slot(settings=("responses", "responses_file.*")),
     }
     samples_name = "Training"
 
@@ -44,7 +44,10 @@ class RegressionScene(SolverScene):
             self.example = form.build(PlantedRegression, "example")
             rank = self.example.rank
         else:
-            self.reading = table_options(form)
+            self._files = [ColumnsFile(self, "table", "a table")]
+            if self.source == "tables":
+                names = "the responses", "responses_file", "the file of responses"
+                self._files.append(ColumnsFile(self, "responses", *names))
             self.columns: list[list[str]] = [[], []]
             with suppress(InputError):  # it is raised again when the data are asked for
                 self._read_columns()
@@ -72,12 +75,8 @@ class RegressionScene(SolverScene):
 
     @cached_property
     def _tables(self) -> tuple["pd.DataFrame", "pd.DataFrame"]:
-        from ..data.matrix_file import read_columns
-
-        first = self.upload("table", "a table").read(read_columns, **self.reading)
-        if self.source == "table":
-            return first, first
-        return first, self.upload("responses", "the responses").read(read_columns, **self.reading)
+        tables = [file.read().columns for file in self._files]
+        return tables[0], tables[-1]
 
     @cached_property
     def data(self) -> tuple["pd.DataFrame", "pd.DataFrame", Floats | None]:

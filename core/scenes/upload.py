@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..capacity import capacity
+from ..capacity import ALONE
 from ..data.tables.limits import check_bytes
 from ..errors import InputError
 
@@ -47,7 +47,7 @@ def _received(name: str, data: bytes) -> Upload:
 
 def read_file(path: Path) -> Upload:
     try:
-        check_bytes(path.stat().st_size, capacity())
+        check_bytes(path.stat().st_size, ALONE)
         return Upload(path.name, path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error

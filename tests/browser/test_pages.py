@@ -169,29 +169,6 @@ def test_a_class_survey_is_read_fitted_and_its_titles_stay_text(lab):
     expect(lab.page.locator(".figure .main-svg .trace")).to_have_count(4)
 
 
-def test_an_ambiguous_file_names_the_control_that_settles_it(lab):
-    zeros = "name,a,b,c,d\n" + "".join(f"u{n},0,0,{n % 5 + 1},{n % 2 * 4}\n" for n in range(12))
-    lab.open("Ratings?data=upload", playing=False)
-    lab.upload("zeros.csv", zeros.encode())
-    expect(lab.alert).to_contain_text("missing")
-    box = lab.page.get_by_role("textbox", name="Value that means not rated")
-    box.fill("0")
-    box.press("Enter")
-    lab.shows("18 ratings")
-
-
-def test_the_columns_roles_are_shown_and_can_be_changed(lab):
-    lines = "".join(f"u{n % 7},i{n % 5},{n % 4 + 1}\n" for n in range(35))
-    lab.open("Ratings?data=upload", playing=False)
-    lab.upload("plain.csv", lines.encode())
-    lab.shows("by 7 users of 5 items")
-    lab.shows("users in column 1, items in column 2")
-    lab.sidebar.get_by_text("How the file is read").click()
-    lab.page.get_by_role("textbox", name="User column").fill("2")
-    lab.page.keyboard.press("Enter")
-    lab.shows("by 5 users of 7 items")
-
-
 def test_offline_movielens_says_where_to_get_it(lab):
     lab.open("Ratings?data=movielens", playing=False)
     lab.shows("belongs to GroupLens")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Floats
 from ...errors import InputError
-from ..reading import Reading, join_list
+from ..reading import LEFT_OUT, Reading, join_list
 from .cells import ANNOTATED, DATE, joined
 from .names import heads_row_labels, role_of
 from .questions import quoted
@@ -17,7 +17,6 @@ from .table import SAMPLE_ROWS, Table
 
 Chosen = dict[str, list[int]]  # from a role to its columns; empty if the user said "none"
 
-LEFT_OUT = "left out"
 FEWEST_COUNTED = 20  # rows, before 1, 2, 3 and so on are taken for row numbers
 
 

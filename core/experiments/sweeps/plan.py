@@ -67,6 +67,7 @@ class Plan(Scene):
         repeats = Option("Repeats", "Trials in each cell near the boundary.", 1, 50)
         self.repeats: int = form.number("repeats", 10 if self.measure == "success" else 1, repeats)
         self.scene = self._read_scene()
+        self.table_files = self.scene.table_files
         self.ys = self._read_rows()
         self.xs = self._read_columns()
 

@@ -13,7 +13,7 @@ from ...problems.problem import Problem
 from ...running.run import Run, Scorer
 from ...running.scoring import AgainstHeldOut, structure, together
 from ..preview import Preview, block, corner, scattered
-from ..tables import table_options, yes_or_no
+from ..tables import MatrixFile, yes_or_no
 from .base import MatrixScene
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ class OwnTableScene(MatrixScene):
 
     def read_problem(self) -> None:
         form = self.form
-        self.reading = table_options(form)
-        self.reading["row_labels"] = yes_or_no(form, "file.row_labels", "First column is labels")
+        self.file = MatrixFile(self, "table", "a table of numbers")
         hidden = Option("Share held out", "Of the known entries, hidden to score on.", 0, 0.9)
         self.share = form.number("held_out", 0.0, hidden)
         self._evens = yes_or_no(form, "even_columns", "Fit each column in units of its own size")
@@ -46,9 +45,7 @@ class OwnTableScene(MatrixScene):
 
     @cached_property
     def table(self) -> "pd.DataFrame":
-        from ...data.matrix_file import read_matrix
-
-        return self.upload("table", "a table of numbers").read(read_matrix, **self.reading)
+        return self.file.read().values
 
     @cached_property
     def known(self) -> tuple[Indices, Indices, Floats, Floats]:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.capacity import Capacity
 from core.data.matrix_file import read_matrix
 from core.errors import InputError
 from core.scenes.matrices import PlantedScene
@@ -61,18 +62,22 @@ def _mark(page: SolverPage[PlantedScene], secret: str, students: list[str]) -> N
         st.button(label, type="tertiary", on_click=notes.set, args=(HANDED_IN, {}))
     if handed_in:
         key = "marks", secret, *((student, file.digest) for student, file in handed_in)
-        marks = _marks(page.scene.form.values, secret, handed_in)
+        marks = _marks(page.scene.form.values, secret, handed_in, page.scene.capacity)
         job = page.playback.remember(key, lambda: Job(marks))
         follow(job, lambda: _show_marks(list(job.items)))
 
 
 def _marks(
-    settings: dict[str, Any], secret: str, handed_in: Sequence[tuple[str, Upload]]
+    settings: dict[str, Any],
+    secret: str,
+    handed_in: Sequence[tuple[str, Upload]],
+    capacity: Capacity,
 ) -> Iterator[dict[str, object] | None]:
     for student, file in handed_in:
         row: dict[str, object] = {"Student": student}
         try:
-            for found in mark(problem_for(settings, secret, student), file.read(read_matrix)):
+            answer = file.read(read_matrix, capacity=capacity)
+            for found in mark(problem_for(settings, secret, student), answer):
                 row |= dict([found] if found else [])
                 yield None
         except InputError as error:

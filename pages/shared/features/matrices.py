@@ -14,6 +14,7 @@ from core.scenes.matrices.own_table import numbered_from_one
 from ..player.charts import COLOURS
 from ..ui.downloads import download_table
 from ..ui.figures import GREY, bars, show_figure
+from ..ui.import_view import import_view
 from ..ui.messages import say
 from ..ui.solver_page import SolverPage
 from .homework import homework
@@ -45,7 +46,7 @@ def show_own_table(page: SolverPage[OwnTableScene]) -> None:
     with st.sidebar:
         page.controls.upload("table", "A table of numbers, with blanks", tab=COMPLETED)
         page.controls.show("solver", "rivals", "held_out", "find_rank", "rank")
-        page.controls.fold("How the file is read", "file.*")
+    import_view(page)
     page.play(
         "The blanks are filled from a matrix of low rank. Hold some entries out to see how well."
     )

@@ -23,7 +23,7 @@ from ..ui.page import Page
 def show_paper_figure(page: Page[PaperChoice]) -> None:
     choice = page.scene
     figure, given = choice.figure, choice.files.get("movielens")
-    cached = movielens.cached()
+    cached = movielens.cached(page.scene.capacity)
     key = figure.name, choice.full, figure.needs_movielens and (given and given.digest, *cached)
     jobs: dict[object, Job[Point]] = page.desk.work(choice.page, None, dict)
     if key not in jobs:

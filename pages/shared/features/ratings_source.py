@@ -22,21 +22,12 @@ def choose_source(page: SolverPage[RatingsScene]) -> None:
     controls = page.controls
     controls.show("data")
     if page.scene.source == "upload":
-        controls.upload("ratings", "Text, a workbook, Parquet or a zip", tab=REPORT)
+        controls.upload("ratings", "Text, a workbook, Parquet or a zip", tab="Recommendations")
         with st.expander("Test file and titles"):
             controls.upload("test", "Ratings to test on, instead of a split")
             controls.upload("titles", "Each item's id and title")
-        controls.fold("How the file is read", "file.*", expanded=_is_ambiguous(page.scene))
     elif page.scene.source == "movielens":
         offer_movielens(page)
-
-
-def _is_ambiguous(scene: RatingsScene) -> bool:
-    try:
-        with st.spinner("Reading"):
-            return not len(scene.ratings)
-    except InputError:
-        return "ratings" in scene.files
 
 
 def offer_movielens(page: Page[Any]) -> None:
@@ -47,7 +38,9 @@ def offer_movielens(page: Page[Any]) -> None:
 
 
 def _offer_download(page: Page[Any]) -> None:
-    edition = st.selectbox("Edition", editions(), format_func=lambda each: each.label)
+    edition = st.selectbox(
+        "Edition", editions(page.scene.capacity), format_func=lambda each: each.label
+    )
     st.caption(TERMS)
     if st.button("Use the cached copy" if edition.path.exists() else "Download it"):
         bar = st.progress(0.0)
@@ -65,11 +58,8 @@ def show_report(page: SolverPage[RatingsScene]) -> None:
 
     scene = page.scene
     ratings, test = scene.ratings, scene.parts[1]
-    (users, items), values = ratings.shape, ratings.values
     sentences = [
-        f"{len(ratings):,} ratings from {values.min():g} to {values.max():g}, by {users:,} users "
-        f"of {items:,} items: {len(ratings) / (users * items):.2%} of the matrix.",
-        *(ratings.report.sentences() if ratings.report else []),
+        ratings.summary(),
         f"The solver sees {len(scene.training.ratings):,}, and {len(test):,} are held out."
         if len(test)
         else "None is held out, so only the training error is shown.",

@@ -41,6 +41,11 @@ class Settings:
     def choose(self, key: str, value: Any) -> None:
         self.chosen[key], self.waiting, self.complaints = value, False, []
 
+    def forget(self, keys: Iterable[str]) -> None:
+        """These follow their defaults again."""
+        for key in keys:
+            self.chosen.pop(key, None)
+
     def put(self, role: str, file: Upload | None) -> None:
         """Add, replace or remove a file. What belonged to the one before goes with it."""
         slot, old = self.kind.uploads[role], self.files.pop(role, None)

@@ -30,15 +30,23 @@ class Controls:
         self.settings, self.form, self._views = settings, scene.form, views
         self._megabytes = scene.capacity.upload_megabytes
         self._left = [key for key in self.form.fields if settings.shows(key)]
+        self._clears: dict[str, list[str]] = {}
 
     def matching(self, patterns: Iterable[str]) -> list[str]:
         keys = [key for pattern in patterns for key in self._left if fnmatch(key, pattern)]
         return list(dict.fromkeys(keys))
 
-    def show(self, *patterns: str) -> None:
+    def skip(self, *patterns: str) -> None:
+        """These get no widget of their own."""
+        skipped = self.matching(patterns)
+        self._left = [key for key in self._left if key not in skipped]
+
+    def show(self, *patterns: str, clears: Iterable[str] = ()) -> None:
+        """A change to one of these puts the settings in `clears` back to their defaults."""
         owner = None
         for key in self.matching(patterns):
             self._left.remove(key)
+            self._clears[key] = list(clears)
             if (prefix := key.partition(".")[0]) in LABELS and prefix != owner:
                 st.markdown(f"**{LABELS[owner := prefix]}**")
             self._widget(self.form.fields[key], self.form.values[key])
@@ -126,11 +134,12 @@ class Controls:
         part: str = "",
         meaning: Callable[[Any], Any] | None = None,
     ) -> str:
-        settings, name = self.settings, field.name
+        settings, name, clears = self.settings, field.name, self._clears[field.name]
 
         def report(new: Any) -> None:
             try:
                 settings.choose(name, field.check(meaning(new) if meaning else new))
+                settings.forget(clears)
             except InputError:
                 settings.complaints = [f"{field.option.label} must be {field.allowed}."]
 

@@ -26,6 +26,7 @@ class Page(Generic[AnyScene]):
         self.settings, self.scene = self.desk.settings(kind), self.desk.read(kind)
         self.controls = Controls(self.desk.views, self.settings, self.scene)
         self.notes = Notes(self.desk.views, self.settings)
+        self._said: set[str] = set()
         start_page(kind.page.title())
         if self.settings.lesson:
             _explain(self.settings.lesson)
@@ -53,8 +54,14 @@ class Page(Generic[AnyScene]):
             try:
                 yield
             except InputError as error:
-                complain(error)
+                self.complain_once(error)
                 st.stop()
+
+    def complain_once(self, error: InputError) -> None:
+        """The import view shows a file's error, which the scene then meets again."""
+        if str(error) not in self._said:
+            self._said.add(str(error))
+            complain(error)
 
 
 def start_page(title: str) -> None:
