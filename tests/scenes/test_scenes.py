@@ -1,8 +1,5 @@
 import io
 import json
-import os
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -10,7 +7,7 @@ import numpy as np
 import pytest
 
 from core import InputError, run_scene
-from core.capacity import CLASS, CLASS_VARIABLE
+from core.capacity import CLASS
 from core.catalogue.scene_file import SavedScene, decode
 from core.data.export import csv_bytes
 from core.data.matrix_file import read_matrix
@@ -272,11 +269,7 @@ def test_an_upload_that_is_no_longer_in_use_stays_out_of_the_scene():
 
 def test_a_class_server_refuses_a_huge_table_before_making_it():
     header = b"%%MatrixMarket matrix coordinate real general\n7000 7000 1\n1 1 1\n"
-    code = f"import io; from core.data.matrix_file import *; read_matrix(io.BytesIO({header!r}))"
-    ended = subprocess.run(
-        [sys.executable, "-c", code],
-        env=os.environ | {CLASS_VARIABLE: "1"},
-        capture_output=True,
-        text=True,
-    )
-    assert "49,000,000 cells; the limit is 250,000" in ended.stderr
+    files = {"table": Upload("huge.mtx", header)}
+    scene = MatrixScene({"data": "upload"}, files, capacity=CLASS)
+    with pytest.raises(InputError, match="49,000,000 cells; the limit is 250,000"):
+        assert scene.problem

@@ -74,7 +74,9 @@ def _show_rows(page: Page[Any], file: TableFile[Any], preview: Preview) -> None:
             "Columns",
             range(0, count, COLUMNS_AT_ONCE),
             name=file.key("first column in view"),
-            format_func=lambda at: f"Columns {at + 1} to {min(at + COLUMNS_AT_ONCE, count)} of {count}",
+            format_func=lambda at: (
+                f"Columns {at + 1} to {min(at + COLUMNS_AT_ONCE, count)} of {count}"
+            ),
             label_visibility="collapsed",
             width=260,
         )
