@@ -37,7 +37,9 @@ class Lab:
         self.page.get_by_role("button", name=name, exact=True).click()
 
     def details(self, name):
-        self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+        tab = self.page.get_by_test_id("stButtonGroup").get_by_role("radio", name=name, exact=True)
+        if not tab.is_checked():  # a second click would close it
+            tab.click()
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label).first
@@ -48,6 +50,11 @@ class Lab:
     def upload(self, name, data, place=0):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
         self.page.locator("input[type=file]").nth(place).set_input_files(file)
+
+    def replace(self, name, data, place=0):
+        """Upload, and wait until the page has taken the file."""
+        self.upload(name, data, place)
+        expect(self.page.get_by_test_id("stText").get_by_text(name, exact=True)).to_be_attached()
 
     def download(self, name):
         with self.page.expect_download() as started:

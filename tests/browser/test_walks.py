@@ -32,6 +32,7 @@ STARTS = {
     "repair": "sigma=0&specks=false",
     "matrices": "matrix.rows=30&matrix.rank=2&max_iter=3&rivals=als",
     "thresholds": "max_iter=2&densities=2&repeats=1",
+    "sensing": "max_iter=3&ratio=2.345",  # between two of the slider's steps
     "papers": "paper=svp&figure=3a",
 }
 SOURCES = {"thresholds": ["A picture", "Planted matrices: sampled entries"]}
@@ -195,7 +196,7 @@ class Walker:
         labels = {label for label, _ in true}
         read = self.lab.sidebar.evaluate(READ_SIDEBAR)
         shown = Counter((label, canonical(value)) for label, value in read if label in labels)
-        assert shown and not shown - true
+        assert shown and not shown - true, shown - true
 
     def check_run(self, scene):
         page = self.lab.page

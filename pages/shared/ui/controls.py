@@ -120,12 +120,12 @@ class Controls:
         low, high = (kind(end) if math.isfinite(end) else None for end in ends)
         low = low if low is None else min(low, kind(value))
         common |= {"min_value": low, "max_value": high, "value": kind(value)}
-        common["key"] = self._key(field, value)
-        if low is not None and high is not None and high - low <= 200 and not option.positive:
-            step = 1 if kind is int else 10.0 ** math.floor(math.log10((high - low) / 20))
-            st.slider(step=step, format="%g", **common)
+        # A slider would show a value between its steps as the nearest step.
+        if (step := _slider_step(field)) and _is_multiple(value, step):
+            st.slider(step=step, format="%g", key=self._key(field, value, "slider"), **common)
         else:
-            st.number_input(format="%g" if kind is float else None, **common)
+            digits = "%.15g" if kind is float else None
+            st.number_input(format=digits, key=self._key(field, value), **common)
 
     def _key(
         self,
@@ -145,6 +145,22 @@ class Controls:
 
         shape = field.option, field.words, field.labels
         return self._views.key(f"{settings.kind.page} {name} {part}".strip(), value, report, shape)
+
+
+def _slider_step(field: Declared) -> float | None:
+    """A power of ten that gives at least twenty steps, if the range suits a slider."""
+    option = field.option
+    if option.positive or not option.high - option.low <= 200:
+        return None
+    if field.number is int:
+        return 1
+    power = math.floor(math.log10((option.high - option.low) / 20))
+    steps = (10.0**finer for finer in range(power, power - 3, -1))
+    return next((step for step in steps if _is_multiple(option.low, step)), None)
+
+
+def _is_multiple(value: float, step: float) -> bool:
+    return abs(value / step - round(value / step)) < 1e-9
 
 
 def _take(settings: Settings, role: str, tab: str | None, file: Upload) -> None:
