@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .ratings_long import LongGuess, guess_long, named_roles
+from .ratings_long import LongGuess, guess_long, is_scale, named_roles
 from .ratings_report import Layout
 from .ratings_wide import WideGuess, guess_wide
 from .reading import RatingsReading
@@ -50,9 +50,11 @@ def _stated_layout(table: Table, chosen: Chosen) -> Layout | None:
         return "long"
     named = named_roles(table, chosen)
     has_user = "user" in named or "label" in map(role_of, table.names)
-    if "rating" in named and (len(table.columns) < 3 or ("item" in named and has_user)):
-        return "long"
-    return None
+    if "rating" not in named or (len(table.columns) > 2 and not ("item" in named and has_user)):
+        return None
+    # Among many columns of ratings, two may happen to be called Book and Stars.
+    is_broad = (~table.sample.text_columns).sum() > MOST_LONG_COLUMNS
+    return None if is_broad and is_scale(table, named["item"][0]) else "long"
 
 
 def _better(wide: WideGuess, chosen: Chosen, table: Table) -> LongGuess | WideGuess:

@@ -34,7 +34,7 @@ class LongGuess:
 
     @property
     def users_recur(self) -> bool:
-        return distinct_share(self.table, self.roles["user"][0]) <= 2 / 3
+        return recurs(self.table, self.roles["user"][0])
 
     @property
     def has_rating(self) -> bool:
@@ -47,7 +47,8 @@ class LongGuess:
             raise AmbiguousInput(
                 "Whichever columns are taken as user and item, many rows repeat a pair or there "
                 "are only one or two users.",
-                Answer("user", None, "and the other roles"),
+                Answer("user", None),
+                Answer("item", None),
             )
         if "rating" in roles:
             return roles
@@ -60,7 +61,7 @@ class LongGuess:
             raise self._ask_rating(self.candidates)
         if _has_many_levels(table, column):
             ids = [*roles["user"], *roles["item"]]
-            if scales := [at for at in ids if _is_scale(table, at) and not _named(table, at)]:
+            if scales := [at for at in ids if is_scale(table, at) and not _named(table, at)]:
                 raise self._ask_rating([*scales, column])
         if _is_no_scale(table, column):
             raise AmbiguousInput(
@@ -77,7 +78,7 @@ class LongGuess:
             return True
         used = {column for columns in self.roles.values() for column in columns}
         spare = set(range(table.has_blank_corner, len(table.columns))) - used
-        return not spare and not _is_scale(table, item)
+        return not spare and not is_scale(table, item)
 
     def _ask_rating(self, columns: list[int]) -> AmbiguousInput:
         answers = [Answer("rating", self.table.names[column]) for column in columns[:6]]
@@ -100,6 +101,14 @@ def named_roles(table: Table, chosen: Chosen) -> Chosen:
         found.get("rating", []), key=lambda at: (is_text[at], table.names[at].lower() != "rating")
     )
     counts = [column for column in found.get("count", []) if not is_text[column]]
+    if (counts and not ratings) or (ratings and is_text[ratings[0]]):
+        # A price, or a note in words, must not hide ratings that have an unusual heading.
+        unnamed = (at for at in range(2, len(table.names)) if not _named(table, at))
+        if any(
+            at not in taken and _could_be_rating(table, at) and is_scale(table, at)
+            for at in unnamed
+        ):
+            ratings, counts = [], []
     titles = [column for column in found.get("title", []) if is_text[column]]
     found |= {"rating": ratings or counts, "item": found.get("item", titles)}
     named = {
@@ -130,8 +139,11 @@ def guess_long(table: Table, chosen: Chosen) -> LongGuess:
     for pair in pairs:
         tried = roles | {role: [column] for role, column in zip(unknown, pair, strict=True)}
         candidates = [column for column in numeric if column not in pair]
+        # People play a song many times, so among choices repeats say nothing.
         is_rating = candidates or any(not is_count(table, at) for at in tried.get("rating", []))
-        passes = not unknown or _passes(table, tried, may_repeat=not is_rating)
+        passes = not unknown or not is_rating or _has_few_repeats(table, tried)
+        if "user" in unknown:
+            passes = passes and _holds_users(table, pair[0], must_recur=pair[0] != pairs[0][0])
         guesses.append(LongGuess(table, tried, candidates, passes, len(pairs) == 1))
         if passes:
             return guesses[-1]
@@ -146,15 +158,20 @@ def no_ratings(table: Table) -> TableError:
     )
 
 
+def recurs(table: Table, column: int) -> bool:
+    return distinct_share(table, column) <= 2 / 3
+
+
 def is_count(table: Table, column: int) -> bool:
     return _named(table, column) == "count"
 
 
-def _passes(table: Table, roles: Chosen, may_repeat: bool) -> bool:
-    if len(table.lines) >= 20 and len(table.columns[roles["user"][0]].unique()) <= 2:
-        return False
-    if may_repeat:  # people play a song many times
-        return True
+def _holds_users(table: Table, column: int, must_recur: bool) -> bool:
+    is_few = len(table.lines) >= 20 and len(table.columns[column].unique()) <= 2
+    return not is_few and (recurs(table, column) or not must_recur)
+
+
+def _has_few_repeats(table: Table, roles: Chosen) -> bool:
     first = table.take(slice(CHECKED_ROWS))
     pairs = pd.DataFrame({at: first.text(at) for at in (*roles["user"], *roles["item"])})
     return int(pairs.duplicated().sum()) <= max(MOST_REPEATS * len(pairs), 1)
@@ -195,10 +212,12 @@ def _could_be_rating(table: Table, column: int) -> bool:
     return bool(has_numbers and not is_id and not is_unheaded)
 
 
-def _is_scale(table: Table, column: int) -> bool:
-    return bool((np.abs(table.sample.numbers[:, column]) <= USUAL_TOP).all()) and (
-        len(table.columns[column].unique()) <= USUAL_TOP + 1
-    )
+def is_scale(table: Table, column: int) -> bool:
+    """Whether it holds a few small numbers, as stars or points are."""
+    numbers = table.sample.numbers[:, column]
+    if table.sample.text_columns[column] or (np.abs(numbers) > USUAL_TOP).any():
+        return False
+    return len(table.columns[column].unique()) <= USUAL_TOP + 2  # with 0, and blank
 
 
 def _has_many_levels(table: Table, column: int) -> bool:

@@ -88,7 +88,9 @@ def _is_bookkeeping(table: Table, column: int) -> bool:
     """A total or an average, or a survey's flag such as Finished that is the same in every row."""
     numbers = table.sample.numbers
     is_flag = len(numbers) >= 10 and any((numbers[:, column] == flag).all() for flag in (0, 1))
-    return role_of(table.names[column]) == "summary" or bool(is_flag and (numbers > 1).any())
+    if is_flag and len(table.columns[column].unique()) == 1 and (numbers > 1).any():
+        return True
+    return role_of(table.names[column]) == "summary"
 
 
 def _off_scale(table: Table, items: list[int]) -> tuple[list[int], bool]:

@@ -146,6 +146,7 @@ def assert_same(ratings, frame):
     "write",
     [
         lambda frame: csv(frame[["user", "rating", "item"]], header=False),
+        lambda frame: csv(frame[["rating", "user", "item"]], header=False),
         lambda frame: csv(frame, header=False, index=True),
         lambda frame: csv(frame).replace(b",", b", "),
         lambda frame: frame.astype(float).to_csv(index=False).encode(),
@@ -154,6 +155,7 @@ def assert_same(ratings, frame):
     ],
     ids=[
         "rating in the middle",
+        "rating first",
         "row numbers",
         "spaces",
         "ids as floats",
@@ -253,6 +255,31 @@ def test_someone_who_has_seen_nothing_is_no_row_of_headings():
     rows = ["Name,A,B,C,Remark", "ann,no,no,no,", 'bob,1,2,no,"two\nlines"', "cy,no,no,no,"]
     found = read_ratings("\n".join([*rows, "di,3,4,5,", "ed,1,2,3,", "flo,2,2,2,"]).encode())
     assert (len(found), found.report.skipped_rows) == (11, 2)
+
+
+def test_an_item_that_only_late_users_rate_is_kept():
+    rows = ["user,a,b", *(f"u{n},{n % 5 + 1},0" for n in range(1200)), "last,0,4"]
+    assert list(read_ratings("\n".join(rows).encode(), missing=0).items) == ["a", "b"]
+
+
+def test_items_may_have_the_headings_of_a_long_table():
+    ratings = stars(12).rename(columns={"Film 1": "Book", "Film 2": "Stars"})
+    assert_holds(read_ratings(csv(beside(ratings, Name=PEOPLE))), ratings, PEOPLE)
+
+
+def test_a_price_or_a_note_does_not_hide_the_ratings():
+    frame = long_table()
+    odd = frame.rename(columns={"rating": "liking"})
+    assert_same(read_ratings(csv(odd.assign(note="fine"))), frame)
+    with pytest.raises(AmbiguousInput, match="Set rating='liking', or rating='price'"):
+        read_ratings(csv(odd.assign(price=frame["item"] / 7)))
+
+
+def test_a_bare_file_of_one_user_is_not_read_with_its_items_as_users():
+    frame = long_table(1, 90)
+    with pytest.raises(AmbiguousInput):
+        read_ratings(csv(frame, header=False))
+    assert_same(read_ratings(csv(frame, header=False), user=1), frame)
 
 
 def test_every_kind_of_space_is_one_space():

@@ -141,6 +141,15 @@ def test_minus_999_is_a_gap_and_is_pointed_out():
     assert read_matrix(readings(-999), missing="none").iloc[4, 1] == -999
 
 
+def test_minus_999_is_a_gap_among_incomes_and_in_a_small_table_but_not_among_profits():
+    def gaps(*rows):
+        return int(read_matrix("\n".join(["a,b", *rows]).encode()).isna().sum(axis=None))
+
+    incomes = [f"{7000 * n},5" for n in range(2, 12)]
+    assert gaps(*incomes, "-999,1") == gaps("1,2", "3,4", "5,6", "7,8", "-999,1") == 1
+    assert gaps(*incomes, "-2500,1", "-999,1") == 0
+
+
 def test_a_far_999_is_asked_about_with_the_rows_in_view():
     with pytest.raises(AmbiguousInput, match="Set missing=999 if it is") as caught:
         read_matrix(readings(999))

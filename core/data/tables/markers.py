@@ -22,7 +22,8 @@ def blank_markers(table: Table, columns: Sequence[int], values: Floats) -> list[
     for marker in FAR_MARKERS:
         is_marker = values == marker
         marked = np.flatnonzero(is_marker.any(axis=0)).tolist()
-        far = [at for at in marked if _is_far(values[:, at], marker)]
+        is_far_from_all = bool(marked) and _is_far(values, marker)
+        far = [at for at in marked if is_far_from_all or _is_far(values[:, at], marker)]
         if not far:
             continue
         count, row = int(is_marker[:, far].sum()), int(is_marker[:, far[0]].argmax())
@@ -33,7 +34,7 @@ def blank_markers(table: Table, columns: Sequence[int], values: Floats) -> list[
                 f"{place}: {marker} is far from the other values, so it is taken as missing "
                 f"({counted(count, 'cell')} in all)."
             )
-        elif count > 1 or _is_far(values, marker):
+        elif count > 1 or is_far_from_all:
             raise ask_marker(table, f"{place}: {marker} is far from the other values", marker)
     return notes
 
@@ -73,7 +74,10 @@ def ask_marker(table: Table, found: str, marker: float) -> AmbiguousInput:
 
 def _is_far(values: Floats, marker: float) -> bool:
     others = values[~np.isnan(values) & ~np.isin(values, (marker, -999, -9999))]
-    return len(others) >= FEWEST_OTHERS and _gap(others, marker) > FAR * float(np.ptp(others)) > 0
+    if len(others) < FEWEST_OTHERS:
+        return False
+    is_only_negative = marker <= -99 and others.min() >= 0  # as among incomes, however spread out
+    return bool(is_only_negative or _gap(others, marker) > FAR * np.ptp(others) > 0)
 
 
 def _gap(others: Floats, marker: float) -> float:
