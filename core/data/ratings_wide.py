@@ -85,12 +85,13 @@ def _holds_ids(table: Table, column: int, is_first: bool) -> bool:
 
 
 def _is_bookkeeping(table: Table, column: int) -> bool:
-    """A total or an average, or a survey's flag such as Finished that is the same in every row."""
-    numbers = table.sample.numbers
-    is_flag = len(numbers) >= 10 and any((numbers[:, column] == flag).all() for flag in (0, 1))
-    if is_flag and len(table.columns[column].unique()) == 1 and (numbers > 1).any():
+    """A total, an average, an empty column, or a survey's flag that is the same in every row."""
+    if role_of(table.names[column]) == "summary":
         return True
-    return role_of(table.names[column]) == "summary"
+    numbers = table.sample.numbers
+    own = numbers[:, column]
+    is_flag = len(own) >= 10 and any((own == flag).all() for flag in (0, 1)) and (numbers > 1).any()
+    return bool(is_flag or np.isnan(own).all()) and len(table.columns[column].unique()) == 1
 
 
 def _off_scale(table: Table, items: list[int]) -> tuple[list[int], bool]:

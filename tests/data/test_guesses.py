@@ -58,6 +58,7 @@ FORMS = {
     "age": ({"Timestamp": STAMPS, "Name": PEOPLE, "Age": RNG.integers(18, 25, 24)}, PEOPLE),
     "age and year": ({"Who": PEOPLE, "Age": range(20, 44), "Born": range(1980, 2004)}, PEOPLE),
     "one zero off the scale": ({"name": PEOPLE, "years in post": range(24)}, PEOPLE),
+    "a question left empty": ({"Name": PEOPLE, "Remarks": ""}, PEOPLE),
     "group before name": ({"Group": ["a", "b"] * 12, "Who": PEOPLE}, PEOPLE),
     "survey flags": ({"Status": 0, "Progress": 100, "Finished": 1, "Response": PEOPLE}, PEOPLE),
     "a name left blank": ({"Name": ["", *PEOPLE[1:]]}, ["(line 2)", *PEOPLE[1:]]),

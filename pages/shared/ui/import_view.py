@@ -121,10 +121,13 @@ def _offer_answers(page: Page[Any], file: TableFile[Any], error: TableError) -> 
         for number, answer in enumerate(error.answers):
             if answer.value is not None:
                 value = answer.value if isinstance(answer.value, bool) else str(answer.value)
+                options: dict[str, Any] = {answer.option: value}
+                if answer.option in ROLE_OPTIONS:  # the column may have been left out so far
+                    options["left_out"] = None
                 st.button(
                     _plain(f"Set {file.naming(answer)}"),
                     key=f"{page.scene.page} {file.prefix} answer {number}",
-                    on_click=partial(_choose, page, file, {answer.option: value}),
+                    on_click=partial(_choose, page, file, options),
                 )
 
 
