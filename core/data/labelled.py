@@ -149,9 +149,10 @@ def with_roles(table: Table, reading: MatrixReading, room: Capacity) -> Labelled
     free = [column for column in range(len(table.columns)) if column not in taken]
     is_numeric = shared_words(table, free)[1]
     numeric = {at for at in free if is_numeric[at] or _is_dressed(table, at)}
+    has_ids = names_rows(table, 0) and not table.sample.text_columns[0]
     if reading.row_labels is False:
         numeric.add(0)
-    elif reading.row_labels or (names_rows(table, 0) and not table.sample.text_columns[0]):
+    elif reading.row_labels or (has_ids and len(numeric) > 1):  # a lone column is what was measured
         numeric.discard(0)
     values = chosen.get("value", [column for column in free if column in numeric])
     texts = [column for column in free if column not in numeric and column not in values]

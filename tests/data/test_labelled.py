@@ -128,6 +128,12 @@ def test_a_transposed_table_keeps_its_labels(header, index):
     assert not index or list(found.columns) == ["p", "q", "r"]
 
 
+def test_a_column_that_counts_the_rows_labels_them_unless_it_stands_alone():
+    frame = pd.DataFrame({"dose": range(1, 31), "effect": 0.5})
+    assert read_labelled(frame.to_csv(index=False).encode()).roles == ["label", "value"]
+    assert read_labelled(frame[["dose"]].to_csv(index=False).encode()).roles == ["value"]
+
+
 def readings(marker):
     values = np.random.default_rng(0).normal(10, 1, (30, 3)).round(1)
     values[4, 1] = marker
