@@ -1,5 +1,6 @@
 """The Bayesian estimators against one that knows the rank, and regression on real data."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from core.data.matrix_file import read_columns
 from core.data.split import held_out
 from core.running.scoring import rmse
 
-from .harness import find
+from .harness import best_time, find
 
 PRIORS = "inverse-gamma", "discrete", "gamma", "fixed"
 
@@ -69,7 +70,19 @@ def yeast(path: Path) -> None:
         print(f"  {solver}: {np.mean(errors):.4f}", flush=True)
 
 
+def large_regression() -> None:
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((600, 500))
+    y = x @ rng.normal(0, 0.12, (500, 10)) @ rng.normal(0, 0.12, (10, 500)) + rng.normal(
+        size=x.shape
+    )
+    print("Regression of 500 responses on 500 predictors, 600 rows, rank 10: seconds")
+    for solver in ("auto", "ridge", "reduced-rank", "svp", "gibbs", "vb"):
+        print(f"  {solver}: {best_time(partial(regress, x, y, solver=solver), 2):.2f}", flush=True)
+
+
 def main(data: Path | None, peers: Path) -> None:
     priors()
+    large_regression()
     if path := find(data, "yeast_X.csv"):
         yeast(path)

@@ -3,7 +3,13 @@
 import streamlit as st
 
 from core.scenes.regression import RegressionScene
-from pages.shared.features.regression import coefficients, error_against_rank, loadings
+from pages.shared.features.regression import (
+    coefficients,
+    error_against_rank,
+    loadings,
+    predictions,
+    say_what_was_done,
+)
 from pages.shared.ui.import_view import import_view
 from pages.shared.ui.solver_page import SolverPage
 
@@ -14,8 +20,10 @@ with st.sidebar:
         two = page.scene.source == "tables"
         page.controls.upload("table", "The predictors" if two else "A table with named columns")
         if two:
-            page.controls.upload("responses", "The responses, row for row")
-    page.controls.fold("Columns", "responses", "predictors", expanded=page.scene.source == "table")
+            page.controls.upload("responses", "The responses")
+    page.controls.fold(
+        "Columns", "responses", "predictors", "id", "gaps", expanded=page.scene.source == "table"
+    )
     page.controls.show("solver", "rivals", "example.rows", "example.rank")
     page.controls.show("example.noise", "find_rank", "rank")
 import_view(page)
@@ -25,9 +33,11 @@ page.play(
     f"{example}Y = XB + E. When responses share a few causes, a B of low rank can predict new "
     "rows better."
 )
+say_what_was_done(page.scene)
 page.tabs(
     {
         "Error against rank": error_against_rank,
+        "Predictions": predictions,
         "Coefficients": coefficients,
         "Loadings": loadings,
     },

@@ -1,7 +1,10 @@
 """Small problems with known answers, shared by the tests."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from core import Ratings
 from core.linalg.lowrank import LowRank
 from core.problems.problem import Problem
 from core.problems.sampling import Uniform
@@ -40,3 +43,13 @@ def as_matrix(operator):
 
 def relative_error(estimate, truth):
     return np.linalg.norm(estimate.to_array() - truth) / np.linalg.norm(truth)
+
+
+def clubs(users=300, items=200):
+    """User u mostly chooses items of club u % 5. Even items are good, whoever rates them."""
+    rng = np.random.default_rng(0)
+    same_club = np.arange(users)[:, None] % 5 == np.arange(items) % 5
+    rows, cols = np.nonzero(rng.random(same_club.shape) < np.where(same_club, 0.5, 0.02))
+    stars = np.where(cols % 2, 2.2, 4.4) + rng.normal(0, 0.6, len(rows))
+    ratings = Ratings.from_columns(rows, cols, stars.round().clip(1, 5))
+    return replace(ratings, titles={str(item): f"Film {item}" for item in range(items)})

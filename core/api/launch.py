@@ -38,7 +38,9 @@ def launch(
             chosen = kind.from_options(given | {"rank": 1})  # check the options before the search
             is_regression = "regression" in problem.kinds
             finder = ReducedRankRidge() if is_regression else AdaptiveALS(other_models=False)
-            found = Run(problem, finder, seed=seed, limits=Limits(tol=1e-4)).finish()
+            found = Run(
+                problem, finder, seed=seed, limits=Limits(tol=1e-4, seconds=limits.seconds)
+            ).finish()
             chosen = replace(chosen, rank=max(found.estimate.rank, 1))
         else:
             chosen = kind.from_options(given)

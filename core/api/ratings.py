@@ -69,6 +69,8 @@ def start_ratings(
             raise InputError("The ratings must come from read_ratings, or be a DataFrame.")
         reading = {name: options.pop(name) for name in declared(RatingsReading) if name in options}
         ratings = Ratings.from_frame(ratings, **reading)
+    if also_rated is not None and not isinstance(also_rated, Ratings):
+        raise InputError("also_rated must come from read_ratings, or Ratings.from_frame.")
     options = {"tol": TOLERANCE} | options
     preparation = Preparation(**{k: options.pop(k) for k in declared(Preparation) if k in options})
     training = Training(ratings, preparation)

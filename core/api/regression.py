@@ -1,114 +1,51 @@
 """Reduced-rank regression."""
 
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Floats
+from ..data.reading import NONE
 from ..errors import InputError
 from ..estimates.moments import Moments, everything, interval
 from ..inputs import as_numbers
 from ..linalg.threads import solving
-from ..problems.regression import RegressionProblem
+from ..options import declared
+from ..regression.columns import Columns
+from ..regression.design import Design, Preparation
+from ..regression.matching import match_rows
+from ..regression.observations import Observations
+from ..regression.study import Study
 from ..running.run import Run
+from ..solvers.base import Solver
 from ..solvers.regression.closed_forms import ReducedRankRidge
-from .launch import SolverChoice, launch
+from .launch import SolverChoice, launch, solver_kind
 from .result import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_COLUMNS = 5000
-
-
-class Design:
-    """Predictors and responses made ready for a solver, and the way back to their own units."""
-
-    def __init__(self, x: Any, y: Any, *, intercept: bool = True, standardise: bool = True) -> None:
-        (x, self.predictors), (y, self.responses) = self.checked(x, y)
-        self.x_mean, self.y_mean = (intercept * table.mean(axis=0) for table in (x, y))
-        centred = x - self.x_mean
-        sizes = np.sqrt((centred**2).mean(axis=0))
-        varies = sizes > 1e-13 * np.abs(
-            self.x_mean
-        )  # what centring leaves of a constant is rounding
-        if not varies.any():
-            raise InputError("Every predictor is constant, so there is nothing to regress on.")
-        weights = varies / np.where(varies & standardise, sizes, 1.0)
-        self.problem = RegressionProblem.of(centred * weights, y - self.y_mean, intercept)
-        self.to_coefficients: Floats = weights[:, None] * self.problem.basis
-
-    @staticmethod
-    def checked(x: Any, y: Any) -> tuple[tuple[Floats, list[str]], tuple[Floats, list[str]]]:
-        """Both tables as numbers, each with its column names."""
-        first, second = _table(x, "predictor"), _table(y, "response")
-        if (rows := len(first[0])) != len(second[0]):
-            raise InputError(
-                f"The predictors have {rows} rows, but the responses {len(second[0])}."
-            )
-        if rows < 3:
-            raise InputError("Regression needs at least 3 rows.")
-        return first, second
-
-    def check(self, x: Any) -> Floats:
-        """New predictors, centred. A table's columns go by name, in any order."""
-        if hasattr(x, "columns") and set(self.predictors) <= set(map(str, x.columns)):
-            x = x.rename(columns=str)[self.predictors]
-        elif len(self.predictors) > 1:
-            x = x if hasattr(x, "columns") else np.atleast_2d(as_numbers(x, "The predictors"))
-        table, names = _table(x, "predictor")
-        named = names[0] != "predictor 1" and self.predictors[0] != "predictor 1"
-        if named and (lost := [name for name in self.predictors if name not in names]):
-            raise InputError(f"The predictors lack the column {lost[0]}.")
-        if len(names) != len(self.predictors):
-            raise InputError(f"There must be {len(self.predictors)} predictors, not {len(names)}.")
-        centred: Floats = table - self.x_mean
-        return centred
-
-
-def usable_columns(table: "pd.DataFrame") -> list[str]:
-    """All but those of text. Numbers with a stray word stay in, so that the word is reported."""
-    spoilt = table.attrs["not_numbers"]
-    unused = {*table.attrs["labels"], *table.attrs["left_out"]}
-    numeric = [name for name in table.columns if table[name].dtype.kind == "f" or name in spoilt]
-    return [name for name in numeric if name not in unused]
-
-
-def numeric_columns(table: "pd.DataFrame", names: list[str]) -> "pd.DataFrame":
-    """Some columns of what `read_columns` gives, or the reason why one will not do."""
-    for name in names:
-        if name not in table:
-            raise InputError(f"There is no column called {name}.")
-        if table[name].dtype.kind != "f":
-            reasons = table.attrs["not_numbers"]
-            raise InputError(reasons.get(name, f"Column {name} holds text, not numbers."))
-    return table[names]
-
-
-def _table(data: Any, noun: str) -> tuple[Floats, list[str]]:
-    table = as_numbers(data.to_frame() if hasattr(data, "to_frame") else data, f"The {noun}s")
-    table = table[:, None] if table.ndim == 1 else table
-    if table.ndim != 2 or not 1 <= table.shape[1] <= MOST_COLUMNS:
-        raise InputError(f"The {noun}s must be a table of 1 to {MOST_COLUMNS:,} columns.")
-    numbered = [f"{noun} {number}" for number in range(1, table.shape[1] + 1)]
-    names = [str(name) for name in getattr(data, "columns", numbered)]
-    for row, column in np.argwhere(~np.isfinite(table))[:1]:
-        what = "an empty cell" if np.isnan(table[row, column]) else "an infinite value"
-        raise InputError(f"Column {names[column]} has {what}, in row {row + 1} of the data.")
-    return table, names
-
 
 class RegressionResult(Outcome):
     """Y is about X @ coef + intercept."""
 
-    def __init__(self, run: Run, design: Design) -> None:
+    def __init__(self, run: Run, study: Study) -> None:
         super().__init__(run)
-        self.design = design
+        self.study = study
+
+    @property
+    def design(self) -> Design:
+        return self.study.design
+
+    @property
+    def message(self) -> str:
+        return " ".join([super().message, *self.study.notes])
 
     @property
     def coef(self) -> Floats:
         """A row for each predictor and a column for each response."""
-        return self.design.to_coefficients @ self.run.estimate.to_array()
+        return self.design.coefficients(self.run.estimate)
 
     @property
     def intercept(self) -> Floats:
@@ -116,12 +53,40 @@ class RegressionResult(Outcome):
         return intercept
 
     def predict(self, X: Any) -> Floats:
-        predictions: Floats = self.design.check(X) @ self.coef + self.design.y_mean
+        """For new rows. A table's columns go by name, in any order."""
+        x = self._new_predictors(X)
+        if self.study.preparation.gaps == "use":
+            with solving():
+                x = self.design.filled(x)
+        predictions: Floats = (x - self.design.x_mean) @ self.coef + self.design.y_mean
         return predictions
+
+    def _new_predictors(self, X: Any) -> Floats:
+        wanted = self.study.data.predictors
+        if not hasattr(X, "columns") and len(wanted) > 1:
+            X = np.atleast_2d(as_numbers(X, "The predictors"))
+        table = Columns.of_data(X, "predictor")
+        if not (lost := [name for name in wanted if name not in table.frame]):
+            if hasattr(X, "columns") or len(table.usable) == len(wanted):
+                return table.numbers(wanted, "predictor")
+        elif hasattr(X, "columns") and wanted[0] != "predictor 1":
+            raise InputError(f"The predictors lack the column {lost[0]}.")
+        if len(table.usable) != len(wanted):
+            raise InputError(f"There must be {len(wanted)} predictors, not {len(table.usable)}.")
+        return table.numbers(table.usable, "predictor")
+
+    def predictions(self) -> "pd.DataFrame":
+        """Each row by its id: whether it was held out or fitted; true and predicted values."""
+        return self.study.predictions(self.coef)
+
+    def errors(self) -> "pd.DataFrame":
+        """Each response's RMSE and R² on the held-out rows."""
+        return self.study.errors(self.coef)
 
     def coef_deviation(self) -> Floats | None:
         """The posterior standard deviation of each coefficient, for a Bayesian solver."""
-        return Moments(everything, self.design.to_coefficients)(self.run.estimate)[1]
+        _, deviations = Moments(everything, self.design.to_coefficients)(self.run.estimate)
+        return None if deviations is None else deviations * self.design.y_scale
 
     def interval(self, level: float = 0.9) -> tuple[Floats, Floats]:
         """The lower and upper ends of credible intervals for the coefficients."""
@@ -131,21 +96,25 @@ class RegressionResult(Outcome):
         """The intercept and the coefficients, by name."""
         import pandas as pd
 
-        names = pd.Index(["(intercept)", *self.design.predictors], name="predictor")
-        return pd.DataFrame(np.vstack([self.intercept, self.coef]), names, self.design.responses)
+        names = pd.Index(["(intercept)", *self.study.data.predictors], name="predictor")
+        return pd.DataFrame(
+            np.vstack([self.intercept, self.coef]), names, self.study.data.responses
+        )
 
     def loadings(self) -> tuple["pd.DataFrame", "pd.DataFrame"]:
         """Of predictors, then responses. Factor 1 explains the most of the fitted values."""
         import pandas as pd
 
-        weights = self.design.problem.operator.row_weights[:, None]
-        vt = np.linalg.svd(weights * self.run.estimate.to_array(), full_matrices=False)[2]
-        right = vt[: self.rank].T
+        design, estimate = self.design, self.run.estimate.to_array()
+        fitted = design.problem.operator.row_weights[:, None] * estimate
+        right = np.linalg.svd(fitted, full_matrices=False)[2][: self.rank].T
         right = right * np.sign(right[np.abs(right).argmax(axis=0), range(right.shape[1])])
         factors = [f"factor {number + 1}" for number in range(right.shape[1])]
         return (
-            pd.DataFrame(self.coef @ right, self.design.predictors, factors),
-            pd.DataFrame(right, self.design.responses, factors),
+            pd.DataFrame(
+                design.to_coefficients @ estimate @ right, self.study.data.predictors, factors
+            ),
+            pd.DataFrame(design.y_scale[:, None] * right, self.study.data.responses, factors),
         )
 
 
@@ -156,16 +125,42 @@ def regress(
     solver: SolverChoice = "auto",
     *,
     seed: int = 0,
-    intercept: bool = True,
-    standardise: bool = True,
+    id: str | bool | None = None,
+    held_out: float = 0.0,
     **options: Any,
 ) -> RegressionResult:
-    """Fit Y = X B + E with B of low rank.
+    """Fit Y = X B + E with B of low rank. The coefficients are in the tables' own units.
 
-    With `standardise`, ridges and priors treat predictors alike whatever their units; the
-    coefficients are always in the original units.
+    Rows are matched by the column `id`, by default any that looks like one, or else in order.
+    The share `held_out` of them is not fitted, but scored by the result's `errors`.
     """
+    x, y = Columns.of_data(X, "predictor"), Columns.of_data(Y, "response")
+    data = Observations.of(x, y, match_rows(x, y, NONE if id is False else str(id) if id else None))
     with solving():
-        design = Design(X, Y, intercept=intercept, standardise=standardise)
-        run = launch(design.problem, rank, solver, seed, options, auto=ReducedRankRidge)
-        return RegressionResult(run.finish(), design)
+        return start_regression(data, rank, solver, seed, held_out, options).go_on()
+
+
+def start_regression(
+    data: Observations,
+    rank: int | None,
+    solver: SolverChoice,
+    seed: int,
+    share: float,
+    options: dict[str, Any],
+) -> RegressionResult:
+    """`options` may hold the preparation's and the limits, as well as the solver's own."""
+    if not isinstance(share, Real) or not 0 <= share < 1:
+        raise InputError(f"held_out must be a share from 0 to below 1, not {share}.")
+    options = dict(options)
+    preparation = Preparation(**{k: options.pop(k) for k in declared(Preparation) if k in options})
+    if isinstance(solver, Solver):
+        settled = (
+            type(solver),
+            rank or solver.rank,
+            options.get("sigma", getattr(solver, "sigma", None)),
+        )
+    else:
+        settled = solver_kind(solver, ReducedRankRidge), rank, options.get("sigma")
+    study = Study(data, preparation, preparation.weighs(*settled), share, seed)
+    run = launch(study.design.problem, rank, solver, seed, options, auto=ReducedRankRidge)
+    return RegressionResult(run, study)

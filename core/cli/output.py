@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,17 @@ def check_output(
                 trial.write(b"?")
         except OSError as error:
             raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def check_outputs(
+    paths: Iterable[Path | None], *inputs: Path | None, endings: Collection[str] = TABLE_ENDINGS
+) -> None:
+    """The same for several, none of which may replace another."""
+    files = [path for path in paths if path]
+    for path in files:
+        check_output(path, *inputs, endings=endings)
+    if len({path.resolve() for path in files}) < len(files):
+        raise InputError("Each output needs a file of its own.")
 
 
 def write_table(path: Path, table: "pd.DataFrame", *, index: bool = False) -> None:

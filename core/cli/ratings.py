@@ -25,7 +25,7 @@ from .flags import (
     read_as_flagged,
     tell,
 )
-from .output import check_output, write_table
+from .output import check_output, check_outputs, write_table
 from .recommend import add_ranking_flags, write_everyones
 
 
@@ -47,14 +47,8 @@ def declare(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     inputs = arguments.file, arguments.test, arguments.titles
-    check_output(arguments.predictions, *inputs)
-    check_output(arguments.top, *inputs)
+    check_outputs([arguments.predictions, arguments.top], *inputs)
     check_output(arguments.save, *inputs, endings=[".npz"])
-    outputs = [
-        path.resolve() for path in (arguments.predictions, arguments.top, arguments.save) if path
-    ]
-    if len(set(outputs)) < len(outputs):
-        raise InputError("Each output needs a file of its own.")
     ratings, given_test = _read(arguments)
     check_request(ratings, arguments.count, arguments.by)
     if arguments.predictions and ratings.implicit:

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats
-from ..linalg.lowrank import LowRank
+from ..arrays import Flags, Floats
+from ..linalg.lowrank import LowRank, ThinSVD
 from ..linalg.maps import Dense, LinearMap
 from ..linalg.packed import pair_products
 from ..linalg.ridge import Fit, fit_rows
@@ -82,26 +82,47 @@ class Weighted(Operator):
         )
 
 
+def decompose(predictors: Floats) -> tuple[ThinSVD, Floats]:
+    """The SVD of X without its zero values, and P, which also has the directions that X lacks."""
+    rows, width = predictors.shape
+    u, values, vt = np.linalg.svd(predictors, full_matrices=rows < width)
+    rank = int(np.count_nonzero(values > 1e-10 * values[0]))
+    return ThinSVD(u, values, vt.T).top(rank), vt.T
+
+
 @dataclass(frozen=True, eq=False)
 class RegressionProblem(Problem):
     operator: Weighted
     basis: Floats  # P: the coefficients are basis @ estimate
     predictors: Floats
     responses: Floats
+    known: Flags  # the other responses were filled in, so no fit can be judged by them
     centred: bool  # the columns sum to zero, which uses up one row's worth of freedom
 
     @classmethod
-    def of(cls, predictors: Floats, responses: Floats, centred: bool) -> Self:
+    def of(
+        cls,
+        predictors: Floats,
+        responses: Floats,
+        centred: bool,
+        known: Flags | None = None,
+        decomposed: tuple[ThinSVD, Floats] | None = None,
+    ) -> Self:
         (rows, width), outputs = predictors.shape, responses.shape[1]
-        u, values, vt = np.linalg.svd(predictors, full_matrices=rows < width)
-        rank = int(np.count_nonzero(values > 1e-10 * values[0]))
-        reachable = u[:, :rank].T @ responses
-        blind = max(rows - centred - rank, 0) * outputs
-        # Only the size of the unreachable part matters, so it is spread evenly.
-        rest = np.linalg.norm(responses - u[:, :rank] @ reachable) / np.sqrt(blind or 1)
-        operator = Weighted(np.pad(values[:rank], (0, width - rank)), np.ones(outputs), blind)
+        svd, basis = decomposed or decompose(predictors)
+        known = np.ones(responses.shape, bool) if known is None else known
+        reachable, rank = svd.u.T @ responses, len(svd.values)
+        spare, missing = max(rows - centred - rank, 0), (~known).sum(axis=0)
+        blind = spare * outputs
+        # Only the size of the unreachable part matters, so it is spread evenly. Filled cells have
+        # no residual, and they leave the reachable part noisier: each by the share of the spare
+        # rows that is left. With next to none left, the ridge that filled them has taken over.
+        left = np.maximum(1 - missing / max(spare, 1), known.mean(axis=0) / 2)
+        unreachable = (responses - svd.u @ reachable) / left
+        rest = np.linalg.norm(unreachable) / np.sqrt(blind or 1)
+        operator = Weighted(np.pad(svd.values, (0, width - rank)), np.ones(outputs), blind)
         measurements = np.append(reachable, np.full(blind, rest))
-        return cls(operator, measurements, vt.T, predictors, responses, centred)
+        return cls(operator, measurements, basis, predictors, responses, known, centred)
 
     @cached_property
     def reachable(self) -> Floats:

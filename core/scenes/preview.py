@@ -26,6 +26,7 @@ class Preview:
     units: Floats | float = 1.0  # turns each column's values into the numbers that are written
     error_range: float = 0.25  # as a share of the span
     through: Floats | None = None  # the view is of this matrix times the estimate
+    scales: Floats | float = 1.0  # multiplies each column of the view, and so its spread
     finish: Callable[[Floats], Floats] = field(default=lambda values: values)
     levels: dict[str, float] = field(default_factory=dict)  # errors to compare with
 

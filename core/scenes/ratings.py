@@ -5,18 +5,21 @@ from functools import cached_property
 
 import numpy as np
 
+from ..api.ratings import RatingsResult
 from ..data.generated import example_ratings
 from ..data.ratings import Ratings
 from ..data.ratings_file import read_ratings
 from ..data.split import HELD_OUT, split
+from ..errors import InputError
 from ..options import Option
 from ..problems.noise import SaltAndPepper
 from ..problems.ratings import RatingsProblem
 from ..problems.sampling import Everything, PowerLaw, Uniform
-from ..ratings.training import Preparation, Training
-from ..running.run import Scorer
+from ..ratings.training import Preparation, Training, overlap_warning
+from ..running.run import Run, Scorer
 from ..running.scoring import rmse, structure, together
 from ..seeds import stream
+from ..solvers.bayes.ratings import RatingsGibbs
 from .base import Slot
 from .known import ADDITIVE_NOISES
 from .preview import Preview, block, scattered
@@ -104,7 +107,32 @@ class RatingsScene(SolverScene):
     def problem(self) -> RatingsProblem:
         return self.training.problem
 
+    @property
+    def warnings(self) -> list[str]:
+        """About a test file."""
+        test = self.parts[1]
+        overlap = self.training.overlap(test) if self.has_test_file else 0
+        return [overlap_warning(overlap, test)] if overlap else []
+
+    def model(self, run: Run | None) -> RatingsResult:
+        """Whatever was held out or sampled away is still never recommended. Clicks need no run."""
+        run = run or Run(self.problem, RatingsGibbs(), seed=self.seed).finish()
+        return RatingsResult(run, self.training, self._unfitted(), self.seed)
+
+    def _unfitted(self) -> Ratings:
+        given, test = self.parts
+        if len(self.training.ratings) == len(given):
+            return test
+        users = np.concatenate([part.users[part.rows] for part in self.parts])
+        items = np.concatenate([part.items[part.cols] for part in self.parts])
+        return Ratings.from_columns(users, items)
+
     def scorer(self) -> Scorer:
+        if self.ratings.implicit:
+            raise InputError(
+                "These data say only who chose what, so there is no rating to predict. The Ratings "
+                "page and the ratings command recommend from them."
+            )
         return together(self.training.scorer(self.parts[1]), structure)
 
     def preview(self) -> Preview:

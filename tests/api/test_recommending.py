@@ -15,18 +15,9 @@ from core.cli import main
 from core.data.split import split
 from core.ratings import choices
 from core.ratings.histories import Histories
+from tests.examples import clubs
 
 ORDERS = "choice", "rating", "most-liked"
-
-
-def clubs(users=300, items=200):
-    """User u mostly chooses items of club u % 5. Even items are good, whoever rates them."""
-    rng = np.random.default_rng(0)
-    same_club = np.arange(users)[:, None] % 5 == np.arange(items) % 5
-    rows, cols = np.nonzero(rng.random(same_club.shape) < np.where(same_club, 0.5, 0.02))
-    stars = np.where(cols % 2, 2.2, 4.4) + rng.normal(0, 0.6, len(rows))
-    ratings = Ratings.from_columns(rows, cols, stars.round().clip(1, 5))
-    return replace(ratings, titles={str(item): f"Film {item}" for item in range(items)})
 
 
 def pairs(ratings):

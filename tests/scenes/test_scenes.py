@@ -134,9 +134,7 @@ def test_a_table_is_completed_in_its_own_units_and_keeps_what_it_had():
     assert table.loc["r4"].tolist() == [4, 4e6, 0.004] and table.loc["empty"].isna().all()
 
 
-@pytest.mark.parametrize(
-    ("cell", "message"), [("lots", "'rain'"), ("", "Column rain has an empty cell")]
-)
+@pytest.mark.parametrize(("cell", "message"), [("lots", "'rain'"), ("inf", "rain")])
 def test_regression_names_the_column_that_will_not_do(cell, message):
     rows = [f"town {n},{n},{cell if n == 7 else n * n},{2 * n}" for n in range(12)]
     upload = Upload("t.csv", "\n".join(["town,sun,rain,crop", *rows]).encode())

@@ -10,7 +10,7 @@ from core.linalg.packed import unpack
 from core.problems.entries import AllEntries
 from core.problems.problem import Problem
 from core.problems.regression import Weighted
-from core.solvers import AdaptiveALS
+from core.solvers.adaptive.solver import AdaptiveALS
 from core.solvers.bayes.gibbs import draw_noise, sweep
 from core.solvers.bayes.priors import Fixed, Gamma, InverseGamma, SpikeAndSlab
 from tests.examples import planted, relative_error, with_blanks

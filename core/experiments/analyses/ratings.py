@@ -11,7 +11,7 @@ from ...data.ratings import Ratings
 from ...estimates.posterior import Draws
 from ...linalg.lowrank import LowRank
 from ...ratings.predictor import Predictor
-from ...ratings.training import Training, lookup
+from ...ratings.training import Training
 from ...running.run import Run
 from ...running.scoring import rmse
 from ...scenes.ratings import RatingsScene
@@ -34,10 +34,6 @@ def busiest_users(ratings: Ratings, count: int) -> list[str]:
 
 def popular_items(ratings: Ratings, count: int) -> list[str]:
     return list(ratings.items[np.argsort(-np.bincount(ratings.cols), kind="stable")[:count]])
-
-
-def rated_by(user: str, ratings: Ratings) -> list[str]:
-    return list(ratings.items[ratings.cols[ratings.rows == lookup(user, ratings.users)[0]]])
 
 
 def _errors(table: "pd.DataFrame", groups: "pd.Series") -> dict[str, float]:

@@ -95,11 +95,12 @@ def _regression_rate(setup: Setup) -> Points:
         example = {"rows": rows, "predictors": predictors, "responses": responses, "rank": rank}
         settings = {f"example.{key}": value for key, value in (example | {"noise": noise}).items()}
         settings |= {"held_out": 0, "intercept": False, "find_rank": True}
+        settings |= {"weigh_responses": False}  # the model has one noise level
         for end in (yield from compare_solvers("regression", ["gibbs", "least-squares"], settings)):
             assert isinstance(end.scene, RegressionScene)
-            x, _, truth = end.scene.data
+            study, truth = end.scene.study, end.scene.truth
             assert truth is not None
-            errors = x.to_numpy() @ (RegressionResult(end.run, end.scene.design).coef - truth)
+            errors = study.data.x @ (RegressionResult(end.run, study).coef - truth)
             yield end.point(rows, float(np.mean(errors**2)))
         rate = noise**2 * rank * max(predictors, responses) / (rows * responses)
         yield Point("Minimax rate: σ² r max(m, p) / (n m)", rows, rate, reference=True)

@@ -1,34 +1,26 @@
-"""The classical estimators for Y = X B + E. Each is a closed form, so takes one step."""
+"""The classical estimators for Y = X B + E. Each is a closed form, given its ridge and rank."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
-from ...arrays import Floats
 from ...linalg.lowrank import LowRank
 from ...options import Option
 from ...problems.problem import Problem
 from ...problems.regression import RegressionProblem
 from ..base import Sigma, Solver, Step
 from ..colours import Colour
-from .cross_validation import RIDGES, cross_validate
+from .cross_validation import RIDGES, CrossValidation, search
+from .ridge_path import RidgePath
 
 Penalty = Annotated[
     float | None,
     Option("Ridge", "The penalty on the coefficients. By default it is cross-validated.", 0),
 ]
-
-
-def reduced_rank_ridge(problem: RegressionProblem, ridge: float) -> tuple[LowRank, Floats]:
-    """The ridge estimate, and what each of its columns explains. Its first k have rank k."""
-    weights = problem.operator.row_weights[:, None]
-    damping = np.sqrt(np.where(weights > 0, weights**2 + ridge, 1.0))
-    u, values, vt = np.linalg.svd(problem.reachable * weights / damping, full_matrices=False)
-    rank = min(len(values), np.count_nonzero(weights))
-    return LowRank((u * values / damping)[:, :rank], vt[:rank].T), values[:rank] ** 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +29,8 @@ class ReducedRankRidge(Solver):
 
     Problem:  minimise ||Y - X B||^2 + ridge ||B||^2 over rank(B) <= k.
     Update:   B = B_ridge V V^T, with V the top k eigenvectors of Y^T X B_ridge. Whichever of the
-              ridge and the rank is not given is chosen by 10-fold cross-validation.
+              ridge and the rank is not given is chosen by cross-validation. Each step tries
+              one more ridge, and gives the best fit so far.
     Cost:     one SVD of X, and a small eigenproblem for each fold and ridge.
     """
 
@@ -54,20 +47,24 @@ class ReducedRankRidge(Solver):
     ridge: Penalty = None
 
     def steps(self, problem: RegressionProblem, rng: Generator) -> Iterator[Step]:
-        ridge, rank = self.choose(problem, rng)
-        full, _ = reduced_rank_ridge(problem, ridge)
-        estimate = LowRank(full.left[:, :rank], full.right[:, :rank])
-        note = f"It used rank {estimate.rank}" + (f" and a ridge of {ridge:.3g}." if ridge else ".")
-        yield Step(estimate, None, {"ridge": ridge}, note, finished=True)
+        fit = lru_cache(1)(RidgePath.of(problem).fit)
+        for ridge, rank in self.choices(problem, rng):
+            full, _ = fit(ridge)
+            estimate = LowRank(full.left[:, :rank].copy(), full.right[:, :rank].copy())
+            penalty = f" and a ridge of {ridge:.3g}" if ridge else ""
+            note = f"It used rank {estimate.rank}{penalty}."
+            step = Step(estimate, problem.misfit(estimate), {"ridge": ridge}, note)
+            if self.ridge is None:
+                yield replace(step, searching=True)
+        yield replace(step, finished=True)
 
-    def choose(self, problem: RegressionProblem, rng: Generator) -> tuple[float, int]:
+    def choices(self, problem: RegressionProblem, rng: Generator) -> Iterable[tuple[float, int]]:
+        """Ridges and ranks, each at least as good as the last."""
         rank = self.rank if self.reduces_rank else min(problem.shape)
         if self.ridge is not None and rank:
-            return self.ridge, rank
+            return [(self.ridge, rank)]
         ridges = RIDGES * problem.operator.gain if self.ridge is None else np.array([self.ridge])
-        errors = cross_validate(problem, ridges, rng)
-        rank = rank or int(errors.min(axis=0).argmin())
-        return float(ridges[errors[:, rank].argmin()]), rank
+        return search(CrossValidation(problem, rng), ridges, rank)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,9 +131,9 @@ class RankSelection(ReducedRank):
             )
         return super().declines(problem)
 
-    def choose(self, problem: RegressionProblem, rng: Generator) -> tuple[float, int]:
+    def choices(self, problem: RegressionProblem, rng: Generator) -> Iterable[tuple[float, int]]:
         sigma = float(problem.measurements[-1]) if self.sigma is None else self.sigma
         price = 2 * sigma**2 * (problem.shape[1] + np.count_nonzero(problem.operator.row_weights))
-        explained = reduced_rank_ridge(problem, 0.0)[1]
-        rank = int(np.count_nonzero(explained > max(price, 1e-24 * problem.norm**2)))
-        return 0.0, min(rank, self.rank or rank)
+        explained = RidgePath.of(problem).fit(0.0)[1]
+        rank = int(np.count_nonzero(explained > max(price, 1e-14 * problem.norm**2)))
+        return [(0.0, min(rank, self.rank or rank))]

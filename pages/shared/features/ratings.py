@@ -8,13 +8,10 @@ import streamlit as st
 from core.api.ratings import RatingsResult
 from core.arrays import Floats
 from core.experiments.analyses.ratings import (
-    busiest_users,
     error_against_rank,
     error_by_activity,
     error_by_rating,
     item_positions,
-    popular_items,
-    rated_by,
 )
 from core.scenes.ratings import RatingsScene
 
@@ -27,72 +24,12 @@ from ..ui.solver_page import SolverPage
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_CHOICES, MOST_LABELS = 2000, 25
-NUMBERS = {
-    name: st.column_config.NumberColumn(label, format="%.2f")
-    for name, label in (("prediction", "prediction"), ("low", "90% from"), ("high", "90% to"))
-}
+MOST_LABELS = 25
 
 
 def _result(page: SolverPage[RatingsScene]) -> RatingsResult | None:
-    scene = page.scene
     run = page.finished_run()
-    return RatingsResult(run, scene.training) if run else None
-
-
-def recommendations(page: SolverPage[RatingsScene]) -> None:
-    scene = page.scene
-    if not (result := _result(page)):
-        return
-    asking, answer = st.columns([2, 3], gap="large")
-    with asking:
-        who = page.notes.one_of("For", ["A user in the data", "Me"], st.radio, horizontal=True)
-        user = _my_ratings(page) if who == "Me" else _chosen_user(page)
-    with answer:
-        # Held-out ratings are of items that the user has seen, too.
-        seen = rated_by(user, scene.ratings) if isinstance(user, str) else ()
-        table = result.recommend(user, without=seen)
-        if table.empty:
-            st.markdown("Every item has been rated already, so nothing is left to recommend.")
-            return
-        st.dataframe(table, hide_index=True, column_config=NUMBERS)
-        download_table("Download these", "recommendations.csv", lambda: table)
-
-
-def _chosen_user(page: SolverPage[RatingsScene]) -> str:
-    """A list that can also be typed in swallows a first key that spells its present choice."""
-    scene, notes = page.scene, page.notes
-    picked, typed = (f"picks from {scene.source}: {what}" for what in ("user", "id"))
-    users, text = busiest_users(scene.ratings, MOST_CHOICES), notes.get(typed, "")
-    user = text.strip() or notes.get(picked, users[0])
-
-    def pick(new: str) -> None:
-        notes.set(picked, new)
-        notes.set(typed, "")
-
-    offered = users if user in users else [user, *users]
-    key = page.desk.views.key("user", user, pick, offered)
-    st.selectbox("User", offered, offered.index(user), lambda each: f"User {each}", key)
-    st.text_input("Or type any user's id", text, key=notes.key(typed, text))
-    if user not in scene.training.ratings.users:
-        st.caption("This user has no training ratings, so these go by the biases alone.")
-    return str(user)
-
-
-def _my_ratings(page: SolverPage[RatingsScene]) -> dict[str, float]:
-    training, mine = page.scene.training, dict[str, float]()
-    (low, high), titles = training.span, training.ratings.titles
-    popular = popular_items(training.ratings, MOST_CHOICES)
-    opinions = {"I love": high, "I find middling": (low + high) / 2, "I dislike": low}
-    for opinion, rating in opinions.items():
-        picked = page.notes.some_of(
-            f"{opinion} ({rating:g})",
-            popular,
-            f"picks from {page.scene.source}: {opinion}",
-            format_func=lambda item: titles.get(item, item),
-        )
-        mine |= dict.fromkeys(picked, rating)
-    return mine
+    return page.scene.model(run) if run else None
 
 
 def error_breakdown(page: SolverPage[RatingsScene]) -> None:

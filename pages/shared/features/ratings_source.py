@@ -1,5 +1,6 @@
 """Getting ratings onto the Ratings page, and saying what was made of them."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,14 @@ def _offer_download(page: Page[Any]) -> None:
         else:
             st.rerun()
         bar.empty()
+
+
+def warn_of_overlap(scene: RatingsScene) -> None:
+    # Always there, so that the player keeps its place. The import view reports a bad file.
+    with st.container(), suppress(InputError):
+        if scene.has_test_file:
+            for warning in scene.warnings:
+                say(warning)
 
 
 def show_report(page: SolverPage[RatingsScene]) -> None:

@@ -10,15 +10,28 @@ from core.solvers import LABELS
 
 from ..player.charts import colour_of
 from ..ui.downloads import download_table
-from ..ui.figures import escaped, line, show_figure, signed_map
+from ..ui.figures import GREY, escaped, line, show_figure, signed_map
+from ..ui.messages import say
 from ..ui.solver_page import SolverPage
 
-MOST_SHOWN = 150
+MOST_SHOWN, MOST_POINTS = 150, 2000
+ERRORS = {
+    "count": st.column_config.NumberColumn("Values"),
+    "rmse": st.column_config.NumberColumn("RMSE", format="%.4g"),
+    "mean's rmse": st.column_config.NumberColumn("The mean's RMSE", format="%.4g"),
+    "r2": st.column_config.NumberColumn("R²", format="%.3f"),
+}
+
+
+def say_what_was_done(scene: RegressionScene) -> None:
+    with st.container():  # always there, so that the tabs keep their place
+        if notes := scene.study.notes:
+            say(" ".join(notes))
 
 
 def error_against_rank(page: SolverPage[RegressionScene]) -> None:
     scene = page.scene
-    if not scene.hidden.any():
+    if not scene.study.hidden.any():
         st.caption("No rows are held out.")
         return
     traces = [
@@ -28,7 +41,7 @@ def error_against_rank(page: SolverPage[RegressionScene]) -> None:
             "ranks", lambda: errors_against_rank(scene)
         ).items()
     ]
-    show_figure("against rank", traces, "Rank", "Held-out RMSE")
+    show_figure("against rank", traces, "Rank", f"Held-out RMSE, {scene.unit}".rstrip(", "))
     st.caption("Each ridge is cross-validated on the training rows alone.")
 
 
@@ -36,7 +49,7 @@ def coefficients(page: SolverPage[RegressionScene]) -> None:
     scene = page.scene
     if not (run := page.finished_run()):
         return
-    result = RegressionResult(run, scene.design)
+    result = RegressionResult(run, scene.study)
     table, deviations = result.table(), result.coef_deviation()
     shown = table.iloc[1 : MOST_SHOWN + 1, :MOST_SHOWN]
     names = escaped(shown.columns), escaped(shown.index)
@@ -59,12 +72,38 @@ def coefficients(page: SolverPage[RegressionScene]) -> None:
         if deviations is not None:
             spread = table.iloc[1:] * 0 + deviations
             download_table("Standard deviations", "deviations.csv", lambda: spread, index=True)
-        x_all, y_all = scene.data[:2]
-        download_table(
-            "Predictions for every row",
-            "predictions.csv",
-            lambda: y_all * 0 + result.predict(x_all),
-        )
+
+
+def predictions(page: SolverPage[RegressionScene]) -> None:
+    study = page.scene.study
+    if not (run := page.finished_run()):
+        return
+    result = RegressionResult(run, study)
+    table = page.playback.remember(("predictions", run, run.iteration), result.predictions)
+    errors, figure = st.columns(2)
+    with errors:
+        if study.hidden.any():
+            st.dataframe(
+                result.errors(),
+                column_config=ERRORS,
+                height="content" if len(study.data.responses) < 10 else "auto",
+            )
+            st.caption("On the held-out rows. R² is 1 for a perfect fit, and 0 for the mean.")
+        download_table("Predictions for every row", "predictions.csv", lambda: table, index=True)
+    with figure:
+        name = page.notes.one_of("Response", study.data.responses)
+        place = 2 + 2 * study.data.responses.index(name)
+        traces = []
+        for label, flags, colour in (
+            ("Fitted", study.used & ~study.hidden, GREY),
+            ("Held out", study.hidden, colour_of(result.solver)),
+        ):
+            rows = table[flags].iloc[:MOST_POINTS]
+            points = line(
+                label, rows.iloc[:, place], rows.iloc[:, place + 1], colour, mode="markers"
+            )
+            traces.append(points | {"hovertext": escaped(rows.index)})
+        show_figure("predictions", traces, "True", "Predicted")
 
 
 def loadings(page: SolverPage[RegressionScene]) -> None:
@@ -74,7 +113,7 @@ def loadings(page: SolverPage[RegressionScene]) -> None:
     if not run.estimate.rank:
         st.caption("The fitted rank is 0: the predictors explain nothing, so there are no factors.")
         return
-    tables = RegressionResult(run, scene.design).loadings()
+    tables = RegressionResult(run, scene.study).loadings()
     for column, table, noun in zip(st.columns(2), tables, ("Predictor", "Response"), strict=True):
         with column:
             shown = table.iloc[:MOST_SHOWN]

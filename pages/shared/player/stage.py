@@ -40,14 +40,18 @@ class Stage:
 
         def paint(estimate: Estimate) -> list[Panel]:
             mean, deviations = moments(estimate)
-            mean, truth, grid = preview.finish(mean), preview.truth, self.grid
+            mean, truth, grid = preview.finish(mean * preview.scales), preview.truth, self.grid
             title = "Posterior mean" if isinstance(estimate, Posterior) else "Iterate"
             panels = [Panel("estimate", title, mean.__getitem__, self.look, grid)]
             if isinstance(estimate, Draws):
-                draw = preview.finish(single(estimate.current)[0])
+                draw = preview.finish(single(estimate.current)[0] * preview.scales)
                 panels.append(Panel("draw", "Current draw", draw.__getitem__, self.look, grid))
             if isinstance(estimate, Posterior):
-                spread = np.full(grid.shape, np.nan) if deviations is None else deviations
+                spread = (
+                    np.full(grid.shape, np.nan)
+                    if deviations is None
+                    else deviations * preview.scales
+                )
                 look = Look(0, reach / 2, "Inferno", self.unit)
                 panels.append(
                     Panel("spread", "Posterior s.d.", lambda at: _size(spread[at]), look, grid)

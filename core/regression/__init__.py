@@ -1,0 +1,1 @@
+"""What is done with a regression outside a solver: its tables, rows, gaps and units."""
