@@ -1,7 +1,6 @@
 """How much one user may ask of the app."""
 
 import math
-import os
 from dataclasses import dataclass
 
 from .linalg.threads import CORES
@@ -50,7 +49,3 @@ CLASS = Capacity(
     trials=1200,
     trial_seconds=3,
 )
-
-
-def capacity() -> Capacity:
-    return CLASS if os.environ.get(CLASS_VARIABLE) == "1" else ALONE

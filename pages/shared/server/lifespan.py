@@ -17,12 +17,12 @@ from typing import NoReturn
 import streamlit as st
 
 from core.api.warm_up import rehearse
-from core.capacity import capacity
 from core.experiments.sweeps.workers import dismiss_local_workers
 from core.linalg.threads import solving
 from core.solvers import SOLVERS
 
 from .guard import for_others
+from .mode import capacity
 from .routes import compressed
 from .sessions import keep_house
 from .trial_queue import share_of_workers

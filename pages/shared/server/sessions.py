@@ -13,12 +13,11 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import streamlit as st
 
-from core.capacity import capacity
-
 from ..state.address import MINE, split_mine
 from ..state.desk import Desk
 from . import streamlit_internals as internals
 from .guard import COOKIE
+from .mode import capacity
 from .weight import weight
 
 ROUND = 1.0  # seconds

@@ -6,9 +6,10 @@ from concurrent.futures import Executor, Future
 from functools import lru_cache, partial
 from weakref import WeakSet, ref
 
-from core.capacity import capacity
 from core.experiments.sweeps.trial import Finding, Trial
 from core.experiments.sweeps.workers import Workers, local_workers
+
+from .mode import capacity
 
 MOST_TRIALS = 20_000  # that are remembered
 CREDIT = 10.0  # seconds that a sweep can save up while it is not asking

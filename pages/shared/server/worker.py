@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable
 from weakref import WeakMethod
 
-from core.capacity import capacity
 from core.errors import InputError
 from core.linalg.threads import limit_blas
+
+from .mode import capacity
 
 LEASE = 2.5  # seconds. A closed tab, a hidden one or a lost connection just lets it lapse.
 

@@ -6,10 +6,10 @@ from typing import Generic, TypeVar
 
 import streamlit as st
 
-from core.capacity import capacity
 from core.linalg.threads import CORES, solving
 
 from ..server.cpu_queue import GATE, Gate
+from ..server.mode import capacity
 from ..server.sessions import current_desk
 from ..server.worker import LEASE, Worker
 from .messages import complain
