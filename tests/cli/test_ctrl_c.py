@@ -24,11 +24,11 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-def has_a_worker_importing(process):
-    """Such a worker has Python's own handler for Ctrl-C, and not yet ours."""
+def has_a_worker(process, size):
+    """At 25 MB it is importing, and has Python's own handler for Ctrl-C. At 0 it is being born."""
     with suppress(psutil.Error):
         return any(
-            "popen_loky" in " ".join(child.cmdline()) and child.memory_info().rss > 25e6
+            "popen_loky" in " ".join(child.cmdline()) and child.memory_info().rss > size
             for child in psutil.Process(process.pid).children()
         )
 
@@ -57,23 +57,26 @@ def test_the_server_while_it_compiles(tmp_path):
         assert not ALARMING.search(server.log()), server.log()
 
 
-def test_the_server_while_its_workers_start():
+@pytest.mark.parametrize("size", [0, 25e6])
+def test_the_server_while_its_workers_start(size):
     with serve() as server:
-        wait_until(lambda: has_a_worker_importing(server.process))
+        wait_until(lambda: has_a_worker(server.process, size))
         assert press_ctrl_c(server.process) == 0
         assert not ALARMING.search(server.log()), server.log()
 
 
-def test_a_sweep_while_its_workers_start(tmp_path):
+@pytest.mark.parametrize("size", [0, 25e6])
+def test_a_sweep_while_its_workers_start(size, tmp_path):
     command = ["threshold", "--workers=2", f"--out={tmp_path / 'trials.csv'}"]
     with subprocess.Popen(
         [sys.executable, "-m", "core.cli", *command],
         cwd=ROOT,
-        stderr=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
         # Tests that are run in the background pass on their shell's deafness to Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        wait_until(lambda: has_a_worker_importing(process))
+        wait_until(lambda: has_a_worker(process, size))
         assert press_ctrl_c(process) == 130
-        assert not ALARMING.search(log := process.stderr.read()), log
+        assert not ALARMING.search(log := process.stdout.read()), log

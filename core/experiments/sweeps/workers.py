@@ -6,8 +6,8 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -40,6 +40,12 @@ class Workers:
 
 def local_workers(count: int) -> Workers:
     """Processes that every sweep in this program shares, and that end when long idle."""
+    # Ctrl-C interrupts only the main thread, and a worker that is half started dies noisily.
+    with ThreadPoolExecutor(1) as starter:
+        return starter.submit(_local_workers, count).result()
+
+
+def _local_workers(count: int) -> Workers:
     import loky
 
     with _hiring:
@@ -55,12 +61,12 @@ def local_workers(count: int) -> Workers:
 
 def _start(pool: Executor) -> None:
     """Start any workers that it lacks, deaf from birth to the terminal's Ctrl-C."""
-    with ExitStack() as stack:
-        if sys.platform != "win32":
-            resource_tracker.ensure_running()  # now, as starting it would undo the next line
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
-        pool.submit(bool)
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # now, as starting it would undo the next line
+        signal.pthread_sigmask(
+            signal.SIG_BLOCK, [signal.SIGINT]
+        )  # in this thread, and its children
+    pool.submit(bool)
 
 
 def dismiss_local_workers() -> None:
@@ -96,9 +102,8 @@ def hire(count: int, scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
         if count < 1:
             raise InputError(f"There must be at least 1 worker, not {count}.")
-        workers = local_workers(count) if count > 1 else Workers()
         try:
-            yield workers
+            yield local_workers(count) if count > 1 else Workers()
         except BaseException:
             dismiss_local_workers()
             raise
