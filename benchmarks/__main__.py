@@ -4,7 +4,17 @@ import argparse
 import importlib
 from pathlib import Path
 
-NAMES = "completion", "bayes", "ratings", "ranking", "pictures", "camera", "player", "features"
+NAMES = (
+    "completion",
+    "tables",
+    "bayes",
+    "ratings",
+    "ranking",
+    "pictures",
+    "camera",
+    "player",
+    "features",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,3 +1,4 @@
+from .api.imputer import LowRankImputer
 from .api.matrices import Result, complete, start
 from .api.pictures import restore
 from .api.ratings import fit_ratings, load_model
@@ -14,6 +15,7 @@ from .solvers.base import Solver, Step
 __all__ = [
     "InputError",
     "LowRank",
+    "LowRankImputer",
     "Ratings",
     "Result",
     "Solver",

@@ -8,9 +8,20 @@ from .arrays import Floats
 from .errors import InputError
 
 
+def is_frame(data: Any) -> bool:
+    """Whether it is a table with named columns, such as pandas', polars' or Arrow's."""
+    return (hasattr(data, "to_numpy") or hasattr(data, "to_pandas")) and hasattr(data, "columns")
+
+
+def as_pandas(data: Any) -> Any:
+    """Another library's frame or series as pandas' own. Anything else is left as it is."""
+    return data.to_pandas() if hasattr(type(data), "to_pandas") else data
+
+
 def as_numbers(data: Any, what: str) -> Floats:
     """Floats, with NaN for masked or missing entries."""
-    if hasattr(data, "columns") and hasattr(data, "to_numpy"):
+    data = as_pandas(data)
+    if is_frame(data):
         columns = [as_numbers(column, f"Column {name}") for name, column in data.items()]
         return np.column_stack(columns) if columns else np.zeros(data.shape)
     try:

@@ -1,7 +1,8 @@
 """Completing a matrix."""
 
-from functools import cached_property
-from typing import Any, cast
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from ..errors import InputError
 from ..estimates.held_out import HeldOut
 from ..estimates.moments import Moments, entries_at, interval
 from ..estimates.posterior import Draws
-from ..inputs import as_matrix, as_numbers
+from ..inputs import as_matrix, as_numbers, is_frame
 from ..linalg.lowrank import LowRank
 from ..linalg.svd import truncated_svd
 from ..linalg.threads import solving
@@ -24,15 +25,23 @@ from ..running.run import Run, Status
 from ..running.scoring import Truth, structure, together
 from ..seeds import stream
 from ..solvers.mixture.estimate import samples_needed
+from ..tables.filled import FilledTable
 from .launch import SolverChoice, launch
 from .result import Outcome
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..tables.frames import Frame
+
 
 class Result(Outcome):
-    """A completed matrix. Rows and columns go by position, from 0."""
+    """A completed matrix. Rows and columns go by position, from 0; text columns do not count."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, frame: "Frame | None" = None) -> None:
         super().__init__(run)
+        self._frame = frame
+        self._table: FilledTable | None = None
         self._gaps_by_rank: dict[int, Gaps] = {}
 
     def predict(self, rows: ArrayLike, cols: ArrayLike) -> Floats:
@@ -41,14 +50,55 @@ class Result(Outcome):
         return values.reshape(row_index.shape)
 
     def to_array(self) -> Floats:
-        """The low-rank estimate of every entry, the observed ones included."""
-        return self.run.estimate.to_array()
+        """The estimate of every entry, the observed ones included, as the model made it."""
+        array = self.run.estimate.to_array()
+        return self._frame.with_ids(array) if self._frame else array
+
+    def to_frame(self) -> Any:
+        """The caller's table with its gaps filled. Cells that nothing determines stay blank."""
+        import pandas as pd
+
+        table = self._filled()
+        if self._frame:
+            return self._frame.filled(table.values, table.is_fill)
+        return pd.DataFrame(table.values, copy=True)
+
+    def fills(self, level: float = 0.9) -> "pd.DataFrame":
+        """A row for each filled cell, with the range in which its true value should fall."""
+        return self._filled().fills(level)
+
+    def column_errors(self) -> "pd.DataFrame":
+        """A row for each column: its error on held-out cells, and that of its mean."""
+        return self._filled().column_errors()
+
+    def outliers(self) -> "pd.DataFrame":
+        """A row for each known cell that looks wrong."""
+        return self._filled().outliers()
+
+    def filled_table(
+        self, row_labels: Sequence[Any] | None = None, names: Sequence[Any] | None = None
+    ) -> FilledTable:
+        """What the four methods above report from, under these labels or else positions."""
+        problem, (m, n) = self.run.problem, self.run.problem.shape
+        labels = row_labels or range(m), names or range(n)
+        held_out = partial(getattr, Result(self.run), "held_out")  # not self: no cycle to collect
+        return FilledTable(problem.to_array(), self.run.estimate, self._gaps(), held_out, *labels)
+
+    def _filled(self) -> FilledTable:
+        if self._table is None or self._table.estimate is not self.run.estimate:
+            labels = (list(self._frame.index), self._frame.names) if self._frame else ()
+            self._table = self.filled_table(*labels)
+        return self._table
 
     def interval(
         self, rows: ArrayLike, cols: ArrayLike, level: float = 0.9
     ) -> tuple[Floats, Floats]:
-        """The lower and upper ends of credible intervals for the true, noiseless entries."""
+        """The lower and upper ends of intervals. A Bayesian solver's are for the noiseless
+        entries. The default's are for measurements of them, and come from held-out samples."""
         row_index, col_index = self._positions(rows, cols)
+        if self.run.step.held_out:
+            lows, highs = self._filled().interval(level)
+            return lows[row_index, col_index], highs[row_index, col_index]
         entries = entries_at(row_index.ravel(), col_index.ravel())
         low, high = interval(*Moments(entries)(self.run.estimate), level)
         return low.reshape(row_index.shape), high.reshape(row_index.shape)
@@ -115,7 +165,10 @@ class Result(Outcome):
             row_index, col_index = np.broadcast_arrays(rows, cols)
         except ValueError:
             raise InputError("There must be as many row numbers as column numbers.") from None
-        check_inside(row_index, col_index, self.run.problem.shape)
+        (m, n), frame = self.run.problem.shape, self._frame
+        check_inside(row_index, col_index, (m, len(frame.numeric) if frame else n))
+        if frame:
+            col_index = frame.among_fitted(col_index.astype(int))
         return row_index.astype(np.int32, copy=False), col_index.astype(np.int32, copy=False)
 
 
@@ -132,7 +185,8 @@ def complete(
     """Fill in a matrix of low rank.
 
     `data` is an array or DataFrame with NaN for missing entries, or a SciPy sparse matrix whose
-    stored entries are the observations. Without `rank`, it is found from the data.
+    stored entries are the observations. A frame's text, dates and ids are carried along, for
+    `to_frame`. Without `rank`, it is found from the data.
     """
     with solving():
         return start(data, rank, solver, seed=seed, max_iter=max_iter, tol=tol, **options).go_on()
@@ -151,13 +205,18 @@ def start(
 
     Given `truth`, the history also records the errors, incoherence and singular values.
     """
+    frame = None
+    if is_frame(data):
+        from ..tables.frames import Frame
+
+        frame, data = Frame.split(data)
     problem, scorer = _problem(data), None
     if truth is not None:
         known = truth if isinstance(truth, LowRank) else as_matrix(truth, "The truth")
         if known.shape != problem.shape:
             raise InputError(f"The truth has shape {known.shape}, but the data {problem.shape}.")
         scorer = together(Truth(problem, known).scorer(), structure)
-    return Result(launch(problem, rank, solver, seed, options, scorer=scorer))
+    return Result(launch(problem, rank, solver, seed, options, scorer=scorer), frame)
 
 
 def _problem(data: Any) -> Problem:

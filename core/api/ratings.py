@@ -6,6 +6,7 @@ from typing import Any
 from ..data.ratings import Ratings
 from ..data.reading import RatingsReading
 from ..errors import InputError
+from ..inputs import as_pandas
 from ..linalg.threads import solving
 from ..options import declared
 from ..ratings import model_file
@@ -68,7 +69,7 @@ def start_ratings(
         if not hasattr(ratings, "columns"):
             raise InputError("The ratings must come from read_ratings, or be a DataFrame.")
         reading = {name: options.pop(name) for name in declared(RatingsReading) if name in options}
-        ratings = Ratings.from_frame(ratings, **reading)
+        ratings = Ratings.from_frame(as_pandas(ratings), **reading)
     if also_rated is not None and not isinstance(also_rated, Ratings):
         raise InputError("also_rated must come from read_ratings, or Ratings.from_frame.")
     options = {"tol": TOLERANCE} | options

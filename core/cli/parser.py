@@ -4,9 +4,9 @@ import argparse
 from typing import NoReturn
 
 from ..errors import InputError
-from . import image, ratings, recommend, regress, reproduce, run, threshold
+from . import complete, image, ratings, recommend, regress, reproduce, run, threshold
 
-COMMANDS = image, ratings, recommend, regress, threshold, reproduce, run
+COMMANDS = complete, image, ratings, recommend, regress, threshold, reproduce, run
 
 
 class Parser(argparse.ArgumentParser):

@@ -13,7 +13,9 @@ from .ids import id_text
 from .reading import LEFT_OUT, MatrixReading
 from .tables.cells import DRESSED_NUMBER, Cells
 from .tables.columns import (
+    CODE_ROWS,
     annotation_notes,
+    are_codes,
     chosen_roles,
     distinct_share,
     names_rows,
@@ -150,6 +152,7 @@ def with_roles(table: Table, reading: MatrixReading, room: Capacity) -> Labelled
     is_numeric = shared_words(table, free)[1]
     numeric = {at for at in free if is_numeric[at] or _is_dressed(table, at)}
     has_ids = names_rows(table, 0) and not table.sample.text_columns[0]
+    numeric -= {at for at in numeric if _holds_codes(table, at)}
     if reading.row_labels is False:
         numeric.add(0)
     elif reading.row_labels or (has_ids and len(numeric) > 1):  # a lone column is what was measured
@@ -168,6 +171,10 @@ def _labels(table: Table, texts: list[int], first_value: int) -> list[int]:
     if set(leading) & set(filled):
         return leading
     return [column for column in filled if distinct_share(table, column) == 1][:1] or leading
+
+
+def _holds_codes(table: Table, column: int) -> bool:
+    return are_codes(table.names[column], table.columns[column][:CODE_ROWS].to_pylist())
 
 
 def _is_dressed(table: Table, column: int) -> bool:

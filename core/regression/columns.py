@@ -12,7 +12,7 @@ from ..data.ids import id_text
 from ..data.labelled import LabelledTable
 from ..data.tables.names import heads_row_labels
 from ..errors import InputError
-from ..inputs import as_numbers
+from ..inputs import as_numbers, as_pandas
 
 MOST_COLUMNS = 5000
 
@@ -90,12 +90,11 @@ class Columns:
 
 
 def _as_frame(data: Any, noun: str) -> pd.DataFrame:
+    data = as_pandas(data)
     if isinstance(data, pd.Series):
         return data.to_frame(f"{noun} 1" if data.name is None else data.name)
     if isinstance(data, pd.DataFrame):
         return data
-    if hasattr(data, "columns"):  # polars, without pyarrow's help
-        return pd.DataFrame({name: data[name].to_numpy() for name in data.columns})
     array = as_numbers(data, f"The {noun}s")
     if array.ndim not in (1, 2):
         raise InputError(f"The {noun}s must be a table, not an array of {array.ndim} dimensions.")

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated, Self
+from itertools import islice
+from typing import Annotated, Any, Self
 
 import numpy as np
 
@@ -62,6 +63,10 @@ def _bytes_held(step: Step) -> dict[int, int]:
     return {id(part): part.nbytes for part in parts}
 
 
+def _one_each(record: Record) -> dict[int, int]:
+    return {id(record): 1}
+
+
 class Run:
     """A solver at work on a problem. Iterate over it for the steps, or `finish` it."""
 
@@ -80,16 +85,26 @@ class Run:
         self.problem, self.solver, self.limits = problem, solver, limits or Limits()
         self.status = Status.RUNNING
         self.iteration, self.seconds = 0, 0.0
-        self.records: History[Record] = History(MOST_RECORDS, lambda record: {id(record): 1})
+        self.records: History[Record] = History(MOST_RECORDS, _one_each)
         self.replay: History[Step] = History(replay_bytes, _bytes_held)
         self.step = self._best = Step(LowRank.zero(problem.shape), problem.norm)
         self._least_residual = problem.norm
         self._best_record: Record | None = None
         self._residuals = deque([problem.norm], maxlen=3)
-        self._steps = solver.steps(problem, stream(seed, "solver"))
+        self._seed, self._steps = seed, solver.steps(problem, stream(seed, "solver"))
         self._scorer = scorer
         self.allowances = 1  # of iterations and seconds: one more for each `go_on`
         self._lock = threading.Lock()  # a generator cannot be stepped from two threads at once
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A generator, a lock and a scorer's closures cannot be pickled."""
+        return vars(self) | {"_steps": None, "_lock": None, "_scorer": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """If it is asked to go on, it first takes its steps again, which the seed repeats."""
+        vars(self).update(state)
+        steps = self.solver.steps(self.problem, stream(self._seed, "solver"))
+        self._steps, self._lock = islice(steps, self.iteration, None), threading.Lock()
 
     @property
     def estimate(self) -> Estimate:

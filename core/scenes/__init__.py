@@ -16,6 +16,7 @@ _LIST = (  # module:class
     "sensing:SensingScene",
     "pictures:PictureScene",
     "ratings:RatingsScene",
+    "table_filling:TableScene",
     "regression:RegressionScene",
 )
 _KINDS: list[type[SolverScene]] = [resolve_name(f"{__name__}.{each}") for each in _LIST]

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..estimates.posterior import View
+from ..estimates.protocol import Estimate
+from ..linalg.lowrank import LowRank
 
 CORNER = 100  # rows and columns of a large matrix
 
@@ -24,6 +26,7 @@ class Preview:
     caption: str = ""
     labels: tuple[Sequence[str], Sequence[str]] | None = None  # of the rows, and the columns
     units: Floats | float = 1.0  # turns each column's values into the numbers that are written
+    origins: Floats | float = 0.0  # and is then added to them
     error_range: float = 0.25  # as a share of the span
     through: Floats | None = None  # the view is of this matrix times the estimate
     scales: Floats | float = 1.0  # multiplies each column of the view, and so its spread
@@ -32,7 +35,13 @@ class Preview:
 
 
 def block(rows: Indices, cols: Indices) -> View:
-    return lambda matrix: matrix.left[rows] @ matrix.right[cols].T
+    def view(matrix: Estimate) -> Floats:
+        if isinstance(matrix, LowRank):
+            return matrix.left[rows] @ matrix.right[cols].T
+        entries = matrix.predict(np.repeat(rows, len(cols)), np.tile(cols, len(rows)))
+        return entries.reshape(len(rows), len(cols))
+
+    return view
 
 
 def scattered(

@@ -33,6 +33,7 @@ SMALL = {
     "images": ({"picture": "upload"}, {"picture": SMALL_PICTURE}),
     "ratings": ({"data": "upload"}, {"ratings": RATINGS}),
     "matrices": ({"matrix.rows": 20, "matrix.rank": 2}, {}),
+    "tables": ({"example.rows": 20}, {}),
     "sensing": ({"target": "planted", "matrix.rows": 10, "matrix.rank": 2}, {}),
     "regression": ({"example.rows": 30, "example.predictors": 5, "example.responses": 4}, {}),
 }

@@ -121,7 +121,9 @@ def test_new_rows_are_filled_as_the_old_ones_were_on_any_number_of_threads():
         fit = complete(holed, solver="mixture").run.estimate
     with solving(2):
         assert_array_equal(complete(holed, solver="mixture").to_array(), fit.to_array())
-    gaps = np.isnan(holed)
+    has_slip = (fit.is_slip | fit.model.guess(holed).is_slip).any(axis=1, keepdims=True)
+    gaps = np.isnan(holed) & ~has_slip  # a slip is judged by the member that never saw its row
+    assert has_slip.mean() < 0.03
     assert_allclose(pickle.loads(pickle.dumps(fit)).guess(holed)[gaps], fit.to_array()[gaps])
 
 

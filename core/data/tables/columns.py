@@ -1,6 +1,8 @@
 """What a table's columns hold, and which columns the user has given a role."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +19,8 @@ from .table import SAMPLE_ROWS, Table
 
 Chosen = dict[str, list[int]]  # from a role to its columns; empty if the user said "none"
 
+ID_HEADING = re.compile(r"(^|[\W_])(?i:id)$|[a-z]I[Dd]$")
+CODE_ROWS = 100  # are looked at for numbers such as 007
 FEWEST_COUNTED = 20  # rows, before 1, 2, 3 and so on are taken for row numbers
 
 
@@ -50,7 +54,18 @@ def names_rows(table: Table, column: int) -> bool:
 def is_id_column(name: str, values: Floats) -> bool:
     """Whether a table's first column of numbers names its rows: by its heading, or by counting."""
     counts = len(values) >= FEWEST_COUNTED and values[0] in (0, 1) and (np.diff(values) == 1).all()
-    return heads_row_labels(name) or bool(counts and not name.isdecimal())
+    # A column of "visitors" that has gaps is a count of them.
+    is_named = bool(ID_HEADING.search(name)) or (
+        heads_row_labels(name) and not np.isnan(values).any()
+    )
+    return is_named or bool(counts and not name.isdecimal())
+
+
+def are_codes(name: str, cells: Sequence[object]) -> bool:
+    """Whether numbers in any column are ids: they are headed as `shop_id` is, or typed as 007."""
+    typed = [cell for cell in cells if isinstance(cell, str) and cell[:1].isdecimal()]
+    is_padded = any(len(cell) > 2 and cell[0] == "0" and cell.isdecimal() for cell in typed)
+    return bool(ID_HEADING.search(name)) or (is_padded and all(map(str.isdecimal, typed)))
 
 
 def holds_dates(table: Table, column: int) -> bool:

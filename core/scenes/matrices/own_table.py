@@ -12,6 +12,7 @@ from ...options import Option
 from ...problems.problem import Problem
 from ...running.run import Run, Scorer
 from ...running.scoring import AgainstHeldOut, structure, together
+from ..filled_file import FilledFile
 from ..preview import Preview, block, corner, scattered
 from ..tables import MatrixFile, yes_or_no
 from .base import MatrixScene
@@ -19,8 +20,9 @@ from .base import MatrixScene
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ...data.labelled import LabelledTable
+
 LIKE_SIZES = 15  # columns whose sizes differ by less are taken to be in the same units
-DIGITS = 4  # kept after the first in a filled cell; more would show only the solver's tolerance
 
 
 def numbered_from_one(table: "pd.DataFrame") -> "pd.DataFrame":
@@ -32,8 +34,9 @@ def numbered_from_one(table: "pd.DataFrame") -> "pd.DataFrame":
     return table.rename(index=shown, columns=shown)
 
 
-class OwnTableScene(MatrixScene):
+class OwnTableScene(MatrixScene, FilledFile):
     source = "upload"
+    kinds = {"entries", "tables"}  # noqa: RUF012
 
     def read_problem(self) -> None:
         form = self.form
@@ -44,23 +47,27 @@ class OwnTableScene(MatrixScene):
         self.read_solvers("adaptive-als", rank=2)
 
     @cached_property
+    def labelled(self) -> "LabelledTable":
+        return self.file.read()
+
+    @property
     def table(self) -> "pd.DataFrame":
-        return self.file.read().values
+        return self.labelled.values
 
     @cached_property
     def known(self) -> tuple[Indices, Indices, Floats, Floats]:
         """A table's rows, columns and values in the solver's units, and each column's unit."""
-        array = self.table.to_numpy(float)
-        rows, cols = np.nonzero(~np.isnan(array))
-        counts = np.maximum(np.bincount(cols, minlength=array.shape[1]), 1)
-        sizes = np.sqrt(np.nansum(array**2, axis=0) / counts)
-        differ = sizes.max() > LIKE_SIZES * sizes.min(where=sizes > 0, initial=np.inf)
-        units = np.where((differ if self._evens is None else self._evens) & (sizes > 0), sizes, 1.0)
-        return rows, cols, array[rows, cols] / units[cols], units
+        rows, cols = np.nonzero(~np.isnan(self.numbers))
+        units = self._sizes
+        return rows, cols, self.numbers[rows, cols] / units[cols], units
 
-    @property
-    def evens(self) -> bool:
-        return bool((self.known[3] != 1).any())
+    @cached_property
+    def _sizes(self) -> Floats:
+        """Each column's size if the columns are to be evened out, and otherwise ones."""
+        counts = np.maximum(np.count_nonzero(~np.isnan(self.numbers), axis=0), 1)
+        sizes = np.sqrt(np.nansum(self.numbers**2, axis=0) / counts)
+        differ = sizes.max() > LIKE_SIZES * sizes.min(where=sizes > 0, initial=np.inf)
+        return np.where((differ if self._evens is None else self._evens) & (sizes > 0), sizes, 1.0)
 
     @cached_property
     def _hidden(self) -> Flags:
@@ -81,9 +88,11 @@ class OwnTableScene(MatrixScene):
 
     def preview(self) -> Preview:
         rows, cols, caption = corner(self.problem.shape)
-        values, table = self.known[2][~self._hidden], numbered_from_one(self.table)
-        if self.evens:
-            caption += " Colours and errors are in units of each column's size."
+        to_shown, table = self.known[3] / self._sizes, numbered_from_one(self.table)
+        values = self.known[2][~self._hidden] * to_shown[self.entries[1]]
+        if (self._sizes != 1).any():
+            what = "Colours and errors" if (to_shown == 1).all() else "Colours"
+            caption += f" {what} are in units of each column's size."
         low, high = np.percentile(values, [1, 99])
         return Preview(
             (len(rows), len(cols)),
@@ -93,19 +102,14 @@ class OwnTableScene(MatrixScene):
             given=scattered(rows, cols, *self.entries, values),
             caption=caption,
             labels=([*map(str, table.index[rows])], [*map(str, table.columns[cols])]),
-            units=self.known[3][cols],
+            units=self._sizes[cols],
+            scales=to_shown[cols],
         )
 
+    def guesses(self, run: Run) -> Floats:
+        return super().guesses(run) * self.known[3]
+
     def completed(self, run: Run) -> "pd.DataFrame":
-        """A table keeps its known entries, and those that nothing determines stay blank."""
         import pandas as pd
 
-        array = run.estimate.to_array()
-        rows, cols = np.arange(len(array))[:, None], np.arange(array.shape[1])
-        array[self.gaps(run.estimate.rank).undetermined(rows, cols)] = np.nan
-        table = self.table
-        sizes = table.abs().max().fillna(0).to_numpy()
-        places = DIGITS - np.floor(np.log10(np.where(sizes > 0, sizes, 1))).astype(int)
-        rounded = np.column_stack([*map(np.round, (array * self.known[3]).T, places)])
-        filled = np.where(table.isna(), rounded, table)
-        return pd.DataFrame(filled, table.index, table.columns)
+        return pd.DataFrame(self.filled_values(run), self.table.index, self.table.columns)

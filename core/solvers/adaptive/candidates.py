@@ -6,10 +6,10 @@ from numpy.random import Generator
 
 from ...problems.mixing import is_well_mixed
 from ...problems.problem import Problem
-from ..base import LARGEST_RANK, Solver, Step
+from ..base import Solver, Step
 from ..mixture.solver import Mixture
 from .factor_model import FactorModel, Means
-from .real_tables import may_be_table
+from .real_tables import limits_rank, may_be_table
 
 PLAIN = "low rank with even noise"
 MIXTURES = "a blend of mixtures of low-rank parts"
@@ -46,6 +46,6 @@ def candidates(
     if not is_well_mixed(problem, rng):
         grown = FactorModel(rank=largest, from_core=True)
         entrants.append(Candidate("low rank, grown from the densest block", grown))
-    if rank is None and largest == min(*problem.shape, LARGEST_RANK) and may_be_table(problem):
+    if rank is None and not limits_rank(problem, largest) and may_be_table(problem):
         entrants.append(Candidate(MIXTURES, Mixture(), checks_itself=True, fit=mixed))
     return [each for each in entrants if not each.solver.declines(problem)]

@@ -7,12 +7,18 @@ from ...problems.problem import Problem
 from ..mixture.solver import Mixture
 
 NARROW, WIDEST = 12, 100  # columns
+LOW_LIMIT = 20
 HIGH_RANK = 0.4  # of the number of columns
 LEAST_KNOWN = 0.2  # share of the cells
 MOST_SKEWED_CELLS = 1_000_000
 TINY = 100  # samples: with so few, every other model is tried in no time
 HEAVY = 5  # root mean square over median, which is 1.5 for Gaussian errors
 NEARLY_EXACT = 0.1  # a median error, against that of column means
+
+
+def limits_rank(problem: Problem, largest: int) -> bool:
+    """Whether a largest rank asks for a fit of low rank, rather than only bounding the work."""
+    return largest < min(*problem.shape, LOW_LIMIT)
 
 
 def may_be_table(problem: Problem) -> bool:

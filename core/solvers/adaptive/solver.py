@@ -26,7 +26,7 @@ from .contest import FEWEST, Contest
 from .doubts import disagreement, doubts_about
 from .exact import ExactSearch, witnesses
 from .factor_model import FactorModel
-from .real_tables import is_table, leaves_little
+from .real_tables import is_table, leaves_little, limits_rank
 from .search import settle, trim
 from .state import AdaptiveState
 
@@ -113,7 +113,11 @@ class Session:
 
     def _is_table(self, state: AdaptiveState) -> bool:
         solver = self._solver
-        is_free = solver.other_models and not solver.rank and solver.max_rank == LARGEST_RANK
+        is_free = (
+            solver.other_models
+            and not solver.rank
+            and not limits_rank(self._problem, self._largest)
+        )
         if not is_free or not is_table(self._problem, state.rank):
             return False
         return not plain_model_suffices(state, self._rng)

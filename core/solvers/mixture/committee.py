@@ -27,19 +27,20 @@ class Committee(Generic[Kind]):
     members: tuple[Mixtures[Kind], ...]  # member f never saw the rows of fold f
     seen: Floats  # [f]: the least and the greatest value that it saw in each column, on the scale
 
-    def guess(self, table: Floats, folds: Indices) -> Guesses:
-        """A gap gets the members' average; a known cell, the guess of its row's fold's member."""
+    def guess(self, table: Floats, folds: Indices, unseen: bool = False) -> Guesses:
+        """A known cell is guessed by the member that never saw its row. So is a gap, if `unseen`;
+        otherwise it gets the average of all."""
         z, gaps = self.scale.forward(table), np.isnan(table)
         means, variances = np.zeros((2, len(self.members[0].sizes), *table.shape))
         for fold in range(len(self.members)):
-            for wanted, weight in (
-                (gaps, 1 / len(self.members)),
-                (~gaps & (folds == fold)[:, None], 1),
-            ):
+            is_own = (folds == fold)[:, None]
+            fills = (gaps & is_own, 1) if unseen else (gaps, 1 / len(self.members))
+            for wanted, weight in fills, (~gaps & is_own, 1):
                 if wanted.any():
                     mean, variance = self._guess_cells(fold, z, wanted)
                     means[:, wanted] += weight * mean
-                    variances[:, wanted] += weight * variance
+                    # A member is too sure of rows that it has seen.
+                    variances[:, wanted & is_own] = variance[:, (wanted & is_own)[wanted]]
         return Guesses(means, variances)
 
     def _guess_cells(self, fold: int, z: Floats, wanted: Flags) -> tuple[Floats, Floats]:

@@ -22,6 +22,7 @@ class TableFit:
 
     means: Floats
     deviations: Floats  # rough ones, to be calibrated on the known cells
+    is_slip: Flags  # known cells that the rest of their row belies
     modelled: Flags  # the columns whose values vary; the others repeat their one value
     model: TableModel | None  # of those columns, if there are any
 
@@ -56,7 +57,7 @@ class TableFit:
         """The same guesses for other rows with these columns."""
         means = np.tile(self.means[0], (len(table), 1))
         if self.model is not None:
-            means[:, self.modelled] = self.model.guess(table[:, self.modelled])[0]
+            means[:, self.modelled] = self.model.guess(table[:, self.modelled]).means
         return means
 
     def left_out(self, table: Floats) -> Flags:

@@ -8,7 +8,8 @@ from .factors import FactorParts, Factors
 from .gaussians import GaussianParts, Prior
 from .mixtures import Mixtures, random_shares
 
-RIDGES = np.array([0.01, 1.0, 5.0])  # in rows' worth of uncorrelated columns
+RIDGES = np.array([1e-4, 0.03, 1.0, 5.0])  # in rows' worth of uncorrelated columns
+TO_SPLIT = 2  # the ridge of the Gaussian that mixtures start from
 SIZES = {2: 0.3, 3: 0.0, 6: 0.3, 10: 0.0, 27: 0.0, 80: 0.0}  # parts in a mixture, and their blur
 ROWS_FOR_A_PART = 4
 PART_SPREAD, PART_PRIOR_ROWS = 0.2, 3.0  # a part leans on this share of the whole covariance
@@ -30,10 +31,10 @@ def gaussian_sizes(rows: int) -> tuple[int, ...]:
 def gaussian_mixtures(
     table: Floats, singles: Mixtures[GaussianParts], sizes: tuple[int, ...], rng: Generator
 ) -> Mixtures[GaussianParts]:
-    """Split the middle one of the `single_gaussians` into parts."""
+    """Split one of the `single_gaussians` into parts."""
     gaps, filled, count = np.isnan(table), table.copy(), sum(sizes)
-    filled[gaps] = singles.predict(table, gaps).mean[1]
-    mean, covariance = singles.parts.means[1], singles.parts.covariances[1]
+    filled[gaps] = singles.predict(table, gaps).mean[TO_SPLIT]
+    mean, covariance = singles.parts.means[TO_SPLIT], singles.parts.covariances[TO_SPLIT]
     blur = np.repeat([SIZES[size] for size in sizes], sizes)
     prior = Prior(PART_SPREAD * covariance, np.full(count, PART_PRIOR_ROWS), blur)
     parts = GaussianParts(np.tile(mean, (count, 1)), np.tile(covariance, (count, 1, 1)), prior)

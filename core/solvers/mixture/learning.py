@@ -13,9 +13,10 @@ from .blend import best_weights, blended
 from .committee import Committee, Guesses
 from .factors import FactorParts
 from .mixtures import Kind, Mixtures
-from .model import ColumnMeans, TableModel
+from .model import ColumnMeans, Guessed, TableModel
 from .neighbours import Neighbours
 from .scale import Scale
+from .slips import Slips
 from .wild import Fences
 
 COSTLIEST_ROW = 25_000  # operations to condition a full covariance on a row; past it, use factors
@@ -28,8 +29,7 @@ WIDEST_FOR_NEIGHBOURS = 300
 class Stage(NamedTuple):
     added: str  # what has just joined the blend
     model: TableModel
-    means: Floats  # fills in the gaps, and held-out guesses at the known cells
-    deviations: Floats
+    guessed: Guessed  # fills in the gaps, and held-out guesses at the known cells
 
 
 def row_cost(table: Floats) -> float:
@@ -66,8 +66,7 @@ class Learner:
         if not is_narrow or m < FEW_ROWS * n or m < 20:
             for scale in scales if self.straight.sign.any() else scales[:1]:
                 yield from self._factors(scale, split=not is_narrow)
-        if self.rank is None and 1 < n <= WIDEST_FOR_NEIGHBOURS:
-            yield self._neighbours()
+        yield self._last_stage(self.rank is None and 1 < n <= WIDEST_FOR_NEIGHBOURS)
 
     def _gaussians(self, scales: list[Scale]) -> Iterator[Stage]:
         singles = [
@@ -136,17 +135,23 @@ class Learner:
         guesses = self.centres.beside(self.table, self.guesses)
         weights = best_weights(self.table, guesses.means, self.importance)
         self.model = TableModel(self.fences, self.centres, tuple(self.committees), weights)
-        return Stage(self.committees[-1].name, self.model, *self.model.combine(guesses, None))
+        return Stage(self.committees[-1].name, self.model, self.model.combine(guesses, None))
 
-    def _neighbours(self) -> Stage:
+    def _last_stage(self, with_neighbours: bool) -> Stage:
         guesses = self.centres.beside(self.table, self.guesses)
-        so_far = blended(guesses.means, self.model.weights)
-        donors = np.sort(self.rng.permutation(len(self.table))[: self.donors])
-        neighbours = Neighbours.of(self.table[donors], so_far[donors], self.straight)
-        model, own = replace(self.model, neighbours=neighbours), np.full(len(self.table), -1)
-        own[donors] = np.arange(len(donors))
-        near = model.near(self.table, guesses, own)
-        assert near is not None
-        weights = best_weights(self.table, np.concatenate([guesses.means, near]), self.importance)
-        model = replace(model, final_weights=weights)
-        return Stage("similar rows", model, *model.combine(guesses, near))
+        model, own = self.model, np.full(len(self.table), -1)
+        if with_neighbours:
+            donors = np.sort(self.rng.permutation(len(self.table))[: self.donors])
+            own[donors] = np.arange(len(donors))
+            so_far = blended(guesses.means, model.weights)[donors]
+            neighbours = Neighbours.of(self.table[donors], so_far, self.straight)
+            model = replace(model, neighbours=neighbours)
+        if (near := model.near(self.table, guesses, own)) is not None:
+            everything = np.concatenate([guesses.means, near])
+            weights = best_weights(self.table, everything, self.importance)
+            model = replace(model, final_weights=weights)
+        first = model.combine(guesses, near)
+        slips = Slips.of(self.table, first.means, first.deviations, self.linear.unit)
+        model = replace(model, slips=slips)
+        added = "similar rows" if with_neighbours else "a search for slips"
+        return Stage(added, model, model.past_slips(self.table, first, self.folds, own))

@@ -5,13 +5,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Indices
+from ...arrays import Flags, Floats, Indices
 from .blend import blended
 from .committee import Committee, Guesses
 from .neighbours import Neighbours
+from .slips import Slips
 from .wild import Fences
 
 CELLS_AT_ONCE = 50_000  # each is held once for every part, so this bounds the memory
+
+
+class Guessed(NamedTuple):
+    """Each cell's expected value given the rest of its row, and a rough standard deviation."""
+
+    means: Floats
+    deviations: Floats
+    is_slip: Flags
 
 
 class ColumnMeans(NamedTuple):
@@ -39,6 +48,7 @@ class TableModel:
     weights: Floats  # of the column means and the committees' mixtures, for each column
     neighbours: Neighbours | None = None
     final_weights: Floats | None = None  # of all those models, and then the neighbours' guesses
+    slips: Slips | None = None
 
     @property
     def count(self) -> int:
@@ -46,31 +56,45 @@ class TableModel:
         weights = self.weights if self.final_weights is None else self.final_weights
         return int(np.count_nonzero(weights.any(axis=1)))
 
-    def guess(self, table: Floats) -> tuple[Floats, Floats]:
-        """Each cell's expected value given the rest of its row, and a rough standard deviation."""
-        means, deviations = np.empty((2, *table.shape))
-        size = max(CELLS_AT_ONCE // table.shape[1], 100)
+    def guess(self, table: Floats) -> Guessed:
+        """For rows that it has not learnt from."""
+        size, pieces = max(CELLS_AT_ONCE // table.shape[1], 100), []
         for start in range(0, len(table), size):
             rows = self.fences.without_wild(table[start : start + size])
-            folds = np.arange(len(rows)) % len(self.committees[0].members)
-            guesses = self.centres.beside(
-                rows, [each.guess(rows, folds) for each in self.committees]
-            )
-            chunk = np.s_[start : start + size]
-            means[chunk], deviations[chunk] = self.combine(guesses, self.near(rows, guesses))
-        return means, deviations
+            folds, own = np.zeros(len(rows), int), np.full(len(rows), -1)
+            pieces.append(self.past_slips(rows, self._guess(rows, folds, own), folds, own))
+        return Guessed(*map(np.concatenate, zip(*pieces, strict=True)))
 
-    def near(self, table: Floats, guesses: Guesses, own: Indices | None = None) -> Floats | None:
+    def past_slips(self, table: Floats, first: Guessed, folds: Indices, own: Indices) -> Guessed:
+        """Guess again in the rows that hold a slip, as if that cell were a gap."""
+        if self.slips is None:
+            return first
+        is_slip = self.slips.find(table, first.means, first.deviations)
+        means, deviations, rows = first.means.copy(), first.deviations.copy(), is_slip.any(axis=1)
+        if rows.any():
+            without = np.where(is_slip, np.nan, table)[rows]
+            again = self._guess(without, folds[rows], own[rows], unseen=True)
+            # The slip keeps its own guess, which is a held-out one.
+            means[rows] = np.where(is_slip[rows], means[rows], again.means)
+            deviations[rows] = np.where(is_slip[rows], deviations[rows], again.deviations)
+        return Guessed(means, deviations, is_slip)
+
+    def _guess(self, table: Floats, folds: Indices, own: Indices, unseen: bool = False) -> Guessed:
+        guesses = self.centres.beside(
+            table, [each.guess(table, folds, unseen) for each in self.committees]
+        )
+        return self.combine(guesses, self.near(table, guesses, own))
+
+    def near(self, table: Floats, guesses: Guesses, own: Indices) -> Floats | None:
         """The neighbours' guesses, if there are any."""
         if self.neighbours is None:
             return None
-        own = np.full(len(table), -1) if own is None else own
         return self.neighbours.guess(table, blended(guesses.means, self.weights), own)
 
-    def combine(self, guesses: Guesses, near: Floats | None) -> tuple[Floats, Floats]:
+    def combine(self, guesses: Guesses, near: Floats | None) -> Guessed:
         mean = blended(guesses.means, self.weights)
         if near is not None and self.final_weights is not None:
             mean = blended(np.concatenate([guesses.means, near]), self.final_weights)
         # The models' own doubts, and their disagreement.
         variance = blended(guesses.variances + (guesses.means - mean) ** 2, self.weights)
-        return mean, np.sqrt(variance)
+        return Guessed(mean, np.sqrt(variance) + 1e-150, np.zeros(mean.shape, bool))

@@ -16,7 +16,7 @@ from ..colours import Colour
 from ..diagnostics import SPECTRUM, Diagnostic
 from .estimate import TableFit
 from .learning import COSTLIEST_ROW, Learner, row_cost
-from .model import TableModel
+from .model import Guessed, TableModel
 
 MOST_CELLS = 20_000_000
 # A larger table is learnt from a sample of its rows, and the rest are filled as new rows are.
@@ -43,7 +43,7 @@ class Mixture(Solver):
     Paper:    Ghahramani & Jordan, Supervised Learning from Incomplete Data via an EM Approach
               (1994); Ghahramani & Hinton, The EM Algorithm for Mixtures of Factor Analyzers
               (1996); Breiman, Stacked Regressions (1996). Rows are shared among the parts by
-              Student's t, and wild values are left out.
+              Student's t, wild values are left out, and a cell that its row belies is not believed.
     """
 
     name = "mixture"
@@ -70,12 +70,12 @@ class Mixture(Solver):
         rest = np.setdiff1d(np.arange(len(values)), sample)
         donors = max(COMPARISONS // values.size, FEWEST_DONORS)
         for stage in Learner(values[sample], self.rank, donors, rng).stages():
-            table.write(sample, stage.means, stage.deviations)
+            table.write(sample, stage.guessed)
             yield table.step(stage.model, f"Added {stage.added}.")
         size = max(CELLS_IN_A_STEP // values.shape[1], 1)
         for start in range(0, len(rest), size):
             rows = rest[start : start + size]
-            table.write(rows, *stage.model.guess(values[rows]))
+            table.write(rows, stage.model.guess(values[rows]))
             yield table.step(stage.model, "Filling the other rows.", share_done=start / len(rest))
         learnt_from = f", learnt from {len(sample):,} of the rows" if len(rest) else ""
         note = f"A blend of {stage.model.count} models{learnt_from}."
@@ -92,23 +92,23 @@ class _Table:
         lowest, highest = np.fmin.reduce(self.values), np.fmax.reduce(self.values)
         self.modelled = lowest < highest
         self.sample = _sample(self.values, rng)
-        self.means = np.tile(np.nan_to_num(lowest), (len(self.values), 1))
-        self.deviations = np.zeros(problem.shape)
+        means = np.tile(np.nan_to_num(lowest), (len(self.values), 1))
         self.unit = np.ones(problem.shape[1])
         self.unit[self.modelled] = np.nanstd(self.values[:, self.modelled], axis=0)
-        self.means[:, self.modelled] = np.nanmean(self.values[:, self.modelled], axis=0)
+        means[:, self.modelled] = np.nanmean(self.values[:, self.modelled], axis=0)
+        self.guessed = Guessed(means, np.zeros(problem.shape), np.zeros(problem.shape, bool))
 
-    def write(self, rows: Indices, means: Floats, deviations: Floats) -> None:
-        self.means, self.deviations = self.means.copy(), self.deviations.copy()  # steps keep theirs
-        cells = np.ix_(rows, np.flatnonzero(self.modelled))
-        self.means[cells], self.deviations[cells] = means, deviations
+    def write(self, rows: Indices, new: Guessed) -> None:
+        self.guessed = Guessed._make(array.copy() for array in self.guessed)  # steps keep theirs
+        for array, values in zip(self.guessed, new, strict=True):
+            array[np.ix_(rows, np.flatnonzero(self.modelled))] = values
 
     def step(
         self, model: TableModel | None, note: str, finished: bool = False, share_done: float = 0
     ) -> Step:
-        fit = TableFit(self.means, self.deviations, self.modelled, model)
+        fit = TableFit(*self.guessed, self.modelled, model)
         misses = self.problem.measurements - fit.predict(self.pattern.rows, self.pattern.cols)
-        scaled = ((self.values - self.means) / self.unit)[self.sample]
+        scaled = ((self.values - fit.means) / self.unit)[self.sample]
         return Step(
             fit,
             float(np.linalg.norm(misses)),

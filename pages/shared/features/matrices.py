@@ -1,28 +1,24 @@
 """The Matrices page, for a planted matrix and for the user's own table."""
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import streamlit as st
 
-from core.arrays import Flags
 from core.linalg.incoherence import leverage_scores
 from core.problems.entries import Entries
 from core.scenes.matrices import MatrixScene, OwnTableScene, PlantedScene
-from core.scenes.matrices.own_table import numbered_from_one
+from core.solvers.mixture.estimate import samples_needed
 
 from ..player.charts import COLOURS
-from ..ui.downloads import download_table
+from ..ui.downloads import download, download_table
 from ..ui.figures import GREY, bars, show_figure
+from ..ui.filled_grid import show_filled_grid
 from ..ui.import_view import import_view
 from ..ui.messages import say
 from ..ui.solver_page import SolverPage
 from .homework import homework
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-PREVIEW = np.s_[:200, :60]
 CELLS = 200
 COMPLETED, PATTERN = "The completed table", "Samples and leverage"
 DOWNLOAD = "Download the completed table"
@@ -62,20 +58,13 @@ def _completed_table(page: SolverPage[OwnTableScene]) -> None:
     if not (run := page.finished_run()):
         return
     scene = page.scene
-    st.caption("Filled cells are shaded. Those that the data cannot determine stay blank.")
-    for sentence in scene.gaps(run.estimate.rank).sentences:
+    for sentence in scene.gaps(samples_needed(run.estimate)).sentences:
         say(sentence)
-    table = page.playback.remember(("completed", run), lambda: scene.completed(run))
-    _preview(table, scene.table.isna().to_numpy())
-    download_table(DOWNLOAD, "completed.csv", lambda: table, scene.table.index.dtype.kind != "i")
-
-
-def _preview(table: "pd.DataFrame", was_blank: Flags) -> None:
-    shown = numbered_from_one(table.iloc[PREVIEW]).rename(columns=str, index=str)
-    shown = shown.reset_index(names=" ")  # a style needs unique labels, which a file may not have
-    shades = np.where(was_blank[PREVIEW], "background-color: #e69f0055", "")
-    style = shown.style.apply(lambda _: np.insert(shades, 0, "", axis=1), axis=None)
-    st.dataframe(style.format("{:.10g}", shown.columns[1:], na_rep=""), hide_index=True)
+    values = page.playback.remember(("completed", run), lambda: scene.filled_values(run))
+    cells = page.playback.remember(("cells", run), lambda: scene.filled_cells(values))
+    show_filled_grid(page, scene, cells, values)
+    download(DOWNLOAD, "completed.csv", lambda: scene.filled_file(values))
+    st.caption("Cells that the data cannot determine stay blank. Tables gives each fill a range.")
 
 
 def _sampling_pattern(page: SolverPage[Matrix]) -> None:

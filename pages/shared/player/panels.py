@@ -72,6 +72,7 @@ class Grid:
     caption: str = ""
     labels: tuple[Sequence[str], Sequence[str]] | None = None
     units: Floats | float = 1.0  # turns each column's values into the numbers that are written
+    origins: Floats | float = 0.0  # and is then added to them
 
     @property
     def crisp(self) -> bool:
@@ -105,7 +106,7 @@ class Panel:
             "caption": grid.caption,
         }
         if grid.labels and not small and grid.shape[0] * grid.shape[1] <= MOST_HOVER_CELLS:
-            rows = (self.values(np.s_[:, :]) * grid.units).tolist()
+            rows = (self.values(np.s_[:, :]) * grid.units + grid.origins).tolist()
             values = [
                 [float(f"{x:.4g}") if math.isfinite(x) else None for x in row] for row in rows
             ]

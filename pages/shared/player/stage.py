@@ -19,7 +19,9 @@ PALETTES = {"tones": None, "signed": "RdBu_r", "ordered": "Viridis"}
 class Stage:
     def __init__(self, preview: Preview, unit: str) -> None:
         self.preview, self.unit = preview, unit
-        self.grid = Grid(preview.shape, preview.caption, preview.labels, preview.units)
+        self.grid = Grid(
+            preview.shape, preview.caption, preview.labels, preview.units, preview.origins
+        )
         self.look = Look(*preview.span, PALETTES[preview.scale])
 
     @property

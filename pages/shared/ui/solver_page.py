@@ -31,6 +31,11 @@ class SolverPage(Page[Racing]):
 
     def play(self, watch_for: str) -> None:
         """Draw the controls that are left, and the player. On bad input the page ends here."""
+        self.prepare(watch_for)
+        self.show_player()
+
+    def prepare(self, watch_for: str) -> None:
+        """The first half of `play`, for a page that puts something above its player."""
         with st.sidebar:
             self.controls.fold("More settings", "*")
         with self.preparing(watch_for):
@@ -39,6 +44,8 @@ class SolverPage(Page[Racing]):
             self.scene = self.playback.scene  # type: ignore[assignment]  # the same, with its data
             for reason in self.scene.declined.values():
                 say(reason)
+
+    def show_player(self) -> None:
         settings = self.settings
         show_player(
             self.playback,
