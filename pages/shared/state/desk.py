@@ -44,9 +44,7 @@ class Desk:
 
     def _follow(self, settings: Settings, given: dict[str, Any]) -> None:
         desk, stamp = split_mine(given.pop(MINE, None))
-        if stamp != settings.files_stamp:  # how other files were read says nothing of these
-            given = {key: text for key, text in given.items() if not settings.belongs_to_file(key)}
-        settings.open(given)
+        settings.revisit(given, stamp)
         if stamp and desk not in self._ids and not settings.files:
             settings.complaints.append(LOST)
 

@@ -78,6 +78,15 @@ class Settings:
         self.waiting, self.came_from = bool(self.lesson), None
         self.complaints, self._unchecked = [], True
 
+    def revisit(self, given: Mapping[str, Any], stamp: str) -> None:
+        """Open an address that was written when the files had this stamp."""
+        own = {key: value for key, value in self.chosen.items() if self.belongs_to_file(key)}
+        if stamp == self.files_stamp:  # it says how they were read, as far as that fits in one
+            self.forget([key for key, value in own.items() if _fits_in_link(key, value)])
+        else:  # how other files were read says nothing of these
+            given = {key: text for key, text in given.items() if not self.belongs_to_file(key)}
+        self.open(given)
+
     def read(self, kind: type[AnyScene], capacity: Capacity) -> AnyScene:
         scene = kind(self.chosen, self.files, capacity=capacity)
         if self._unchecked:
@@ -98,8 +107,7 @@ class Settings:
         link = {
             key: texts
             for key, texts in (cleared | form.as_link()).items()
-            if not self.belongs_to_file(key)
-            or sum(len(key + text) + 2 for text in texts) <= LONGEST_IN_LINK
+            if not self.belongs_to_file(key) or _fits_in_link(key, texts)
         }
         shown = {
             VEIL: "true" if self.veiled else "",
@@ -133,6 +141,11 @@ class Settings:
             for store in self.chosen, self.notes:
                 for key in [key for key in store if _belongs(key, [slot])]:
                     del store[key]
+
+
+def _fits_in_link(key: str, value: object) -> bool:
+    texts = value if isinstance(value, list) else [value]
+    return sum(len(f"&{key}={text}") for text in texts) <= LONGEST_IN_LINK
 
 
 def _belongs(key: str, slots: Iterable[Slot]) -> bool:
