@@ -12,6 +12,7 @@ from ..data.ratings_file import read_ratings
 from ..data.reading import RatingsReading
 from ..data.split import HELD_OUT, split
 from ..errors import InputError
+from ..ratings.model_file import check_draws
 from ..ratings.ranking import Order, check_request
 from ..ratings.training import Preparation, overlap_warning
 from ..running.scoring import rmse
@@ -38,6 +39,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--predictions", type=Path, metavar="CSV", help="write the held-out ones")
     parser.add_argument("--top", type=Path, metavar="CSV", help="write everyone's top ten")
     parser.add_argument("--save", type=Path, metavar="NPZ", help="write the model, for `recommend`")
+    parser.add_argument("--most-draws", type=int, metavar="N", help="for a smaller saved model")
     add_ranking_flags(parser)
     parser.add_argument("--json", action="store_true", help="report as JSON")
     add_solver_flags(parser, {"entries", "ratings"}, Preparation)
@@ -49,6 +51,7 @@ def execute(arguments: Namespace) -> None:
     inputs = arguments.file, arguments.test, arguments.titles
     check_outputs([arguments.predictions, arguments.top], *inputs)
     check_output(arguments.save, *inputs, endings=[".npz"])
+    check_draws(arguments.most_draws)
     ratings, given_test = _read(arguments)
     check_request(ratings, arguments.count, arguments.by)
     if arguments.predictions and ratings.implicit:
@@ -81,7 +84,7 @@ def execute(arguments: Namespace) -> None:
     if arguments.top:
         write_everyones(result, arguments.top, arguments)
     if arguments.save:
-        result.save(arguments.save)
+        result.save(arguments.save, arguments.most_draws)
     for sentence in ratings.report.sentences() if ratings.report else []:
         tell(sentence)
     if overlap:

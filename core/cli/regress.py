@@ -17,6 +17,8 @@ from .output import check_outputs, write_table
 if TYPE_CHECKING:
     from ..regression.observations import Observations
 
+MOST_PRINTED = 30  # responses
+
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("x", type=Path, metavar="TABLE", help="the predictors, or everything")
@@ -65,7 +67,14 @@ def execute(arguments: Namespace) -> None:
         "rank": result.rank,
         "status": (tested if tested.run.can_go_on else result).status.value,
     }
-    print(json.dumps(facts) if arguments.json else as_lines(facts))
+    each = tested.errors() if tested.study.hidden.any() else None
+    if arguments.json:
+        by_response = None if each is None else json.loads(each.to_json(orient="index"))
+        print(json.dumps(facts | {"by_response": by_response}))
+        return
+    print(as_lines(facts))
+    if each is not None:
+        print("", each.to_string(max_rows=MOST_PRINTED, float_format="{:.4g}".format), sep="\n")
 
 
 def _read(arguments: Namespace) -> "Observations":

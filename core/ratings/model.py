@@ -158,8 +158,7 @@ class RatingsModel:
         write_whole(Path(path), self.to_bytes(most_draws))
 
     def to_bytes(self, most_draws: int | None = None) -> bytes:
-        if most_draws is not None and (not isinstance(most_draws, Integral) or most_draws < 2):
-            raise InputError(f"At least 2 draws must be kept, not {most_draws}.")
+        model_file.check_draws(most_draws)
         predictor = self.predictor.thinned(most_draws) if most_draws else self.predictor
         return model_file.to_bytes(
             model_file.Saved(predictor, self.choice_model, self.also_rated, self.solver, self.seed)

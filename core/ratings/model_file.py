@@ -6,6 +6,7 @@ import math
 import zipfile
 import zlib
 from dataclasses import asdict, dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,11 @@ class Saved:
     also_rated: Ratings | None
     solver: str
     seed: int
+
+
+def check_draws(most_draws: int | None) -> None:
+    if most_draws is not None and (not isinstance(most_draws, Integral) or most_draws < 2):
+        raise InputError(f"At least 2 draws must be kept, not {most_draws}.")
 
 
 def to_bytes(saved: Saved) -> bytes:

@@ -10,11 +10,13 @@ import pandas as pd
 from ..arrays import Floats
 from ..data.ids import id_text
 from ..data.labelled import LabelledTable
+from ..data.tables.cells import DRESSED_NUMBER
 from ..data.tables.names import heads_row_labels
 from ..errors import InputError
 from ..inputs import as_numbers, as_pandas
 
 MOST_COLUMNS = 5000
+LARGEST = 1e150  # its square must not overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class Columns:
     usable: list[str]  # those to use unless told otherwise
     labels: Mapping[str, "pd.Series[Any]"]  # those that may be ids, the likeliest first
     faults: Mapping[str, str] = field(default_factory=dict)  # why a column is not numbers
+    notes: tuple[str, ...] = ()  # a file's reader gives its own
 
     @classmethod
     def of_file(cls, table: LabelledTable) -> Self:
@@ -55,7 +58,8 @@ class Columns:
             and (heads_row_labels(name) or name in others)
             and _are_ids(frame[name])
         }
-        return cls(frame, [name for name in names if name not in labels], labels)
+        notes = tuple(f"Column {name} names the rows, so is not fitted." for name in labels)
+        return cls(frame, [name for name in names if name not in labels], labels, notes=notes)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -68,10 +72,9 @@ class Columns:
             if name in self.faults:
                 raise InputError(self.faults[name])
         numbers = as_numbers(self.frame[list(names)], f"The {noun}s")
-        for row, column in np.argwhere(np.isinf(numbers))[:1]:
-            raise InputError(
-                f"Column {names[column]} has an infinite value, in row {row + 1} of the data."
-            )
+        for row, column in np.argwhere(np.abs(numbers) > LARGEST)[:1]:
+            what = "an infinite value" if np.isinf(numbers[row, column]) else "too large a value"
+            raise InputError(f"Column {names[column]} has {what}, in row {row + 1} of the data.")
         return numbers
 
     def check(self, name: str) -> None:
@@ -86,7 +89,7 @@ class Columns:
         ids: pd.Index[str] = pd.Index(
             [", ".join(row) if any(row) else "" for row in texts], dtype=str
         )
-        return ids.rename(", ".join(names) or str(self.frame.index.name or "id"))
+        return ids.rename(", ".join(names) or str(self.frame.index.name or "index"))
 
 
 def _as_frame(data: Any, noun: str) -> pd.DataFrame:
@@ -102,7 +105,10 @@ def _as_frame(data: Any, noun: str) -> pd.DataFrame:
 
 
 def _are_ids(column: "pd.Series[Any]") -> bool:
-    if column.dtype.kind == "f" and (column % 1 > 0).any():
+    """Text that holds numbers, such as 12%, is a value that was not converted."""
+    if not column.is_unique or (column.dtype.kind == "f" and (column % 1 > 0).any()):
         return False
-    is_measured = column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").notna().any()
-    return column.is_unique and (heads_row_labels(str(column.name)) or not is_measured)
+    if heads_row_labels(str(column.name)) or column.dtype.kind == "M":
+        return True
+    is_number = pd.to_numeric(column.astype(str), errors="coerce").notna()
+    return not (is_number.any() or any(DRESSED_NUMBER.fullmatch(str(cell)) for cell in column))

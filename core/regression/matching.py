@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Indices
-from ..data.reading import NONE, split_list
-from ..data.tables.questions import counted, quoted
+from ..data.reading import NONE, join_list, split_list
+from ..data.tables.questions import counted, listed, quoted
 from ..errors import InputError
 from ..options import Option
 from .columns import Columns
@@ -35,7 +35,15 @@ def match_rows(x: Columns, y: Columns, given: str | None) -> Match:
     if x is y:
         return _in_order(x, y, x.ids(keys) if keys else _own_ids(x), tuple(keys))
     if keys:
-        return _by_id(x.ids(keys), y.ids(keys), tuple(keys))
+        match = _by_id(x.ids(keys), y.ids(keys), tuple(keys))
+        # Two columns of counts under one heading share a few values by chance.
+        is_doubtful = not given and not set(keys) <= {*x.labels, *y.labels}
+        if is_doubtful and 2 * (found := int((match.partners >= 0).sum())) < min(len(x), len(y)):
+            raise InputError(
+                f"Both tables have {listed(keys)}, but it matches only {counted(found, 'row')}. "
+                f"To match by it anyway, set id to {quoted(join_list(keys))}. {IN_ORDER}"
+            )
+        return match
     ours, theirs = _own_ids(x), _own_ids(y)
     if ours is not None and theirs is not None and _distinct(ours) and _distinct(theirs):
         return _by_id(ours, theirs)

@@ -39,7 +39,8 @@ class Observations:
             raise InputError(f"Column {both[0]} cannot be both a predictor and a response.")
         x, y = first.numbers(predictors, "predictor"), second.numbers(responses, "response")
         y = np.vstack([y, np.full(len(responses), np.nan)])[match.partners]
-        return cls(x, y, list(predictors), list(responses), match.ids, match.notes)
+        notes = tuple(dict.fromkeys([*first.notes, *second.notes, *match.notes]))
+        return cls(x, y, list(predictors), list(responses), match.ids, notes)
 
 
 def usual_responses(first: Columns, second: Columns, match: Match) -> list[str]:

@@ -136,6 +136,8 @@ class RegressionScene(SolverScene):
             sizes = np.linalg.norm(through, axis=1, keepdims=True)
             through = through / np.where(sizes > 0, sizes, 1.0)
             caption += " Per standard deviation of the predictor."
+        if self.unit:
+            caption += " In standard deviations of the response."
         ridge, scales = (
             self.problem.operator.row_weights[:, None],
             design.y_scale / self.error_units,

@@ -64,6 +64,7 @@ def test_rows_are_matched_by_id_and_all_three_agree(command, kind):
     assert_allclose(regress(x, y).coef, B, atol=0.01)
     printed = command(x, y, "--out b.csv --predictions p.csv")
     assert "Matched 40 rows" in printed.err and json.loads(printed.out)["r2"] > 0.999
+    assert json.loads(printed.out)["by_response"]["y1"]["r2"] > 0.999
     assert_allclose(pd.read_csv("b.csv", index_col=0)[1:], regress(x, y).coef)
 
     expected = regress(x, y, held_out=0.2).predictions()
@@ -116,6 +117,17 @@ def test_columns_that_only_look_like_ids_are_fitted():
     dose = pd.DataFrame({"dose": np.arange(1, 41)})
     assert_allclose(regress(dose, 3 * dose).coef, [[3]])
     assert_allclose(result_of(scene_of(dose.assign(effect=0.3 * dose["dose"]))).coef, [[0.3]])
+
+
+def test_a_column_is_never_taken_for_ids_in_silence():
+    assert "Column index names the rows" in regress(X.assign(index=ORDER), Y).message
+    with pytest.raises(InputError, match="Column share must hold real numbers"):
+        regress(X.assign(share=[f"{row}%" for row in range(40)]), Y)
+    x, y = X.assign(count=ORDER), Y.assign(count=ORDER + 35)
+    with pytest.raises(InputError, match="matches only 5 rows"):
+        regress(x, y)
+    assert regress(x, y, id=False).coef.shape == (4, 3)
+    assert "Matched 5 rows" in regress(x, y, id="count").message
 
 
 def test_responses_in_unlike_units_are_each_fitted_and_scored_on_the_page():

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 MOST_CHOICES, SAVED_DRAWS = 2000, 30
 COLUMNS = {
-    "item": None,  # the title is the id, if it has no other
+    "title": st.column_config.TextColumn(width=250),
+    "because you liked": st.column_config.TextColumn(width=220),
     "prediction": st.column_config.NumberColumn("rating", format="%.2f", help="As predicted."),
     "low": st.column_config.NumberColumn("90% from", format="%.2f"),
     "high": st.column_config.NumberColumn("90% to", format="%.2f"),
@@ -70,7 +71,7 @@ def recommendations(page: SolverPage[RatingsScene]) -> None:
 
 def _show(page: SolverPage[RatingsScene], recommender: Recommender) -> None:
     model, notes = recommender.model, page.notes
-    asking, answer = st.columns([1, 2], gap="large")
+    asking, answer = st.columns([1, 3], gap="medium")
     with asking:
         who = notes.one_of("For", ["A user in the data", "Me"], st.radio, horizontal=True)
         user = _my_ratings(page) if who == "Me" else _chosen_user(page)
@@ -81,7 +82,8 @@ def _show(page: SolverPage[RatingsScene], recommender: Recommender) -> None:
         if table.empty:
             st.markdown("Every item has been rated already, so nothing is left to recommend.")
         else:
-            st.dataframe(table, hide_index=True, column_config=COLUMNS)
+            shown = [name for name in COLUMNS if name in table]
+            st.dataframe(table, hide_index=True, column_config=COLUMNS, column_order=shown)
         with st.container(horizontal=True):
             download_table("Download these", "recommendations.csv", lambda: table)
             download_table("Everyone's top ten", "top-ten.csv", lambda: model.recommend_all(by=by))
@@ -127,11 +129,15 @@ def _chosen_user(page: SolverPage[RatingsScene]) -> str:
 
     offered = users if user in users else [user, *users]
     key = page.desk.views.key("user", user, pick, offered)
-    st.selectbox("User", offered, offered.index(user), lambda each: f"User {each}", key)
+    st.selectbox("User", offered, offered.index(user), _called, key)
     st.text_input("Or type any user's id", text, key=notes.key(typed, text))
     if user not in scene.training.ratings.users:
         st.caption("This user has no training ratings, so these are what anyone new would get.")
     return str(user)
+
+
+def _called(user: str) -> str:
+    return user if user.lower().startswith("user") else f"User {user}"
 
 
 def _my_ratings(page: SolverPage[RatingsScene]) -> dict[str, float]:
