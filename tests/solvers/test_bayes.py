@@ -192,3 +192,10 @@ def test_the_priors_constants_can_be_given(solver):
 def test_the_start_owes_nothing_to_the_default_solver(monkeypatch):
     monkeypatch.delattr(AdaptiveALS, "steps")
     assert complete(with_blanks(planted((40, 30), 2) + 50, 0.5, 0.1), solver="vb").rank == 3
+
+
+def test_the_gamma_prior_does_not_shrink_a_clear_signal_away():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(100, 8)) @ rng.normal(size=(8, 100))
+    result = complete(with_blanks(truth, 0.4, 1), solver="vb", prior="gamma")
+    assert result.rank == 8 and relative_error(result, truth) < 0.35

@@ -77,7 +77,9 @@ class BayesianSolver(Solver):
 
     @property
     def learns_noise(self) -> bool:
-        return self.sigma is None and self.temperature == 1
+        # The gamma prior shrinks real columns by a multiple of the noise. Taking what that leaves
+        # for more noise would shrink them again, until nothing is left.
+        return self.sigma is None and self.temperature == 1 and self.prior != "gamma"
 
     def declines(self, problem: Problem) -> str | None:
         if (self.rank or 0) > MOST_COLUMNS:
