@@ -22,7 +22,7 @@ from .histories import Histories, best_columns, blocks, pick
 RANK = 64
 POWER_STEPS = 4
 SHORTLIST = 100
-LONGEST_WALK = 500_000  # entries for one person; past this, a sample of users are the neighbours
+LONGEST_WALK = 2_000_000  # entries for one person; past this, only some users are neighbours
 RIDGES = {"broad": 3, "middling": 12, "fine": 48}  # each is the eigenvalue in this place
 CLUES = (
     "first guess",
@@ -71,6 +71,8 @@ class Choices:
         # The walks hold all of x G, so its low-rank part comes off again.
         gains = self._gains("broad") + self._gains("middling")
         detail = float(gains[-1]) * self._detail_scale
+        if len(self.neighbours) < len(self.everyone.counts):
+            detail = 0.0  # a sample's errors are as large as the detail itself
         guesses = (profiles * (gains - detail * self.strengths)) @ self.tastes.T
         guesses += detail * walks[..., 0]
         guesses[people.counts == 0] = self.popularity

@@ -167,7 +167,7 @@ def test_a_saved_model_answers_as_before(tmp_path, solver):
     model.save(tmp_path / "model.npz")
     for copy in (
         load_model(tmp_path / "model.npz"),
-        pickle.loads(pickle.dumps(load_model(tmp_path / "model.npz"))),
+        pickle.loads(pickle.dumps(model)),
     ):
         assert (copy.solver, copy.rank) == (model.solver, model.rank)
         assert_frame_equal(copy.table(TEST), model.table(TEST))

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -207,6 +209,7 @@ def test_held_out_rows_cannot_reach_the_fit():
     assert_allclose(table[[f"{name} predicted" for name in y]], result.predict(x))
     errors = (y - result.predict(x))[hidden]
     assert_allclose(result.errors()["rmse"], (errors**2).mean() ** 0.5)
+    assert_allclose(pickle.loads(pickle.dumps(result)).predict(x), result.predict(x))
 
 
 @pytest.mark.parametrize("solver", ["auto", "ridge", "svp", "gibbs", "vb"])
