@@ -16,6 +16,7 @@ from ..inputs import as_numbers
 from ..linalg.threads import solving
 from ..options import declared
 from ..pictures.diagnosis import Diagnosis, diagnose
+from ..pictures.noise_model import NoiseModel
 from ..pictures.tiles import DeepHoles, sample, tiles
 from ..problems.picture import WHITE, PictureProblem
 from ..running.run import Status
@@ -36,6 +37,7 @@ class Progress:
     specks: bool  # whether specks are being removed
     picture: Picture | None = None
     estimate: Estimate | None = None  # of the tile being worked on, once it has had a pass
+    noise: NoiseModel | None = None  # as the option `noise`, it has a crop treated like the whole
 
 
 def restore(
@@ -102,13 +104,16 @@ def _restore_into(
     # Every tile must be told the same. A whole-picture solver is better left to find its own
     # level, since whatever its rank cannot hold is noise to it.
     for_pictures = "pictures" in kind.handles
-    shared = vars(found) if for_pictures else {"sigma": sigma}
+    shared = {"sigma": found.sigma, "specks": found.specks} if for_pictures else {"sigma": sigma}
     options = {"tol": 1e-4} | options | {k: v for k, v in shared.items() if k in declared(kind)}
+    options.pop("noise", None)
+    if issubclass(kind, Patches):
+        options |= {"sigma": sigma, "noise": found.noise}
     keeps_known = not for_pictures and not found.sigma and (sigma == 0 or not known.all())
     parts = tiles(known.shape)
     holes = DeepHoles(picture, known) if len(parts) > 1 and not known.all() else None
     specks = found.specks and for_pictures
-    progress = Progress(0.0, kind.name, found.sigma, specks)
+    progress = Progress(0.0, kind.name, found.sigma, specks, noise=found.noise)
     for done, tile in enumerate(parts):
         given, seen = tile.of(picture).astype(float), tile.of(known)
         tones, usable = holes.pin(tile, given, seen) if holes else (given, seen)
@@ -132,10 +137,13 @@ def _diagnose(
     given = Patches(sigma=sigma, clipped=settings.get("clipped"), specks=settings.get("specks"))
     seen = sample(known)
     if not seen.any():
-        return Diagnosis(given.sigma or 0.0, bool(given.clipped), bool(given.specks))
+        noise = NoiseModel.white(given.sigma or 0.0, picture.shape[2], bool(given.clipped))
+        return Diagnosis(noise, bool(given.specks))
     with solving():
         tones, _ = PictureProblem.from_picture(scale * sample(picture), seen).pixels()
-        return diagnose(tones, seen, given.sigma, given.clipped, given.specks, not known.all())
+        return diagnose(
+            tones, seen, given.sigma, given.clipped, given.specks, settings.get("noise")
+        )
 
 
 def _known(missing: ArrayLike | None, shape: tuple[int, ...]) -> Flags:

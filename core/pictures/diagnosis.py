@@ -7,6 +7,7 @@ from ..problems.picture import WHITE
 from .camera_noise import camera_sigma
 from .clipping import looks_clipped
 from .noise_level import estimate_sigma
+from .noise_model import NoiseModel
 from .specks import find_specks, has_specks
 
 MIDDLE = 256  # pixels
@@ -14,9 +15,12 @@ MIDDLE = 256  # pixels
 
 @dataclass(frozen=True)
 class Diagnosis:
-    sigma: float
-    clipped: bool
+    noise: NoiseModel
     specks: bool
+
+    @property
+    def sigma(self) -> float:
+        return self.noise.sigma
 
 
 def diagnose(
@@ -25,12 +29,17 @@ def diagnose(
     sigma: float | None = None,
     clipped: bool | None = None,
     specks: bool | None = None,
-    holes: bool = False,
+    noise: NoiseModel | None = None,
 ) -> Diagnosis:
-    """Work out whatever is None. `holes` says that `picture` is a sample of one with holes."""
-    tones = picture[known]
+    """Work out whatever is None. A given `sigma` means white noise, whatever `noise` is."""
+    tones, channels, holes = picture[known], picture.shape[2], False
+    if noise is not None and clipped is None:
+        clipped = noise.clipped
+    if noise is not None and sigma is None:
+        specks = has_specks(picture, known, noise.sigma) if specks is None else specks
+        return Diagnosis(noise, specks)
     if ((tones == 0) | (tones == WHITE)).all():  # the dots of a dithered picture are the picture
-        return Diagnosis(sigma or 0.0, bool(clipped), bool(specks))
+        return Diagnosis(NoiseModel.white(sigma or 0.0, channels, bool(clipped)), bool(specks))
     if clipped is None:
         clipped = looks_clipped(tones)
     level = estimate_sigma(picture, known, clipped, holes) if sigma is None else sigma
@@ -43,7 +52,7 @@ def diagnose(
         level = _level_between_specks(picture, known, level)
     if sigma is None:
         level = max(level, camera_sigma(picture, known, holes or not known.all()))
-    return Diagnosis(level, clipped, specks)
+    return Diagnosis(NoiseModel.white(level, channels, clipped), specks)
 
 
 def _level_between_specks(picture: Singles, known: Flags, level: float) -> float:

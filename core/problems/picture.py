@@ -3,7 +3,7 @@
 The colours thus share their left singular vectors, which is what handling them jointly means.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -23,6 +23,7 @@ Tone = TypeVar("Tone", bound=np.generic)
 @dataclass(frozen=True, eq=False)
 class PictureProblem(Problem):
     channels: int = 1
+    neighbours: tuple[Floats, ...] = ()  # in a stack, the frames on either side, as pictures
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -42,13 +43,16 @@ class PictureProblem(Problem):
         return cls(plain.operator, plain.measurements, channels)
 
     @classmethod
-    def from_picture(cls, picture: Floats, known: Flags) -> Self:
+    def from_picture(
+        cls, picture: Floats, known: Flags, neighbours: tuple[Floats, ...] = ()
+    ) -> Self:
         """From an H x W or H x W x 3 array, of which only the `known` pixels are read."""
         if known.all():
             plain = Problem.from_array(unfolded(picture))
-            return cls(plain.operator, plain.measurements, picture.size // known.size)
+            return cls(plain.operator, plain.measurements, picture.size // known.size, neighbours)
         rows, cols = np.nonzero(known)
-        return cls.from_pixels(rows, cols, picture[known], picture.shape)
+        problem = cls.from_pixels(rows, cols, picture[known], picture.shape)
+        return replace(problem, neighbours=neighbours)
 
     def pixels(self) -> tuple[Singles, Flags]:
         """The picture, H x W x C and 0 where unknown, and which pixels are known.

@@ -81,7 +81,7 @@ def test_odd_sizes(shape, sigma, solver):
         ({"missing": SCRATCH.T}, "mask has shape"),
         ({"missing": SCRATCH | True}, "Every pixel"),
         ({"solver": "magic"}, "no solver"),
-        ({"strength": 2}, "no option"),
+        ({"power": 2}, "no option"),
     ],
 )
 def test_refusals(arguments, words):

@@ -132,7 +132,7 @@ def test_noise_level(sigma, clipped, share):
     picture = np.clip(picture, 0, 255).round() if clipped else picture
     found = diagnose(picture.astype(np.float32), random(picture.shape[:2]) < share)
     assert found.sigma == pytest.approx(sigma, rel=0.08)
-    assert (found.clipped, found.specks) == (clipped, False)
+    assert (found.noise.clipped, found.specks) == (clipped, False)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The solver: it diagnoses the picture, chooses the passes, and turns each into a step."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
@@ -13,6 +13,7 @@ from ...options import Option
 from ...pictures.clipping import ClippedNoise
 from ...pictures.colours import from_opponent, to_opponent
 from ...pictures.diagnosis import Diagnosis, diagnose
+from ...pictures.noise_model import NoiseModel
 from ...pictures.smooth_fill import smooth_fill
 from ...pictures.specks import find_specks
 from ...problems.picture import PictureProblem, unfolded
@@ -70,10 +71,17 @@ class Patches(Solver):
     specks: Annotated[
         bool | None, Option("Remove specks", "Whether to find and repair dust and salt and pepper.")
     ] = None
+    strength: Annotated[
+        float, Option("Strength", "How much noise to take out: 0 is none, 1 what was found.", 0, 3)
+    ] = 1.0
+    colour_strength: Annotated[
+        float, Option("Colour strength", "Multiplies the strength for blotches of colour.", 0, 3)
+    ] = 1.0
+    noise: NoiseModel | None = field(default=None, repr=False)  # if measured on a larger picture
 
     def steps(self, problem: PictureProblem, rng: Generator) -> Iterator[Step]:
         picture, known = problem.pixels()
-        found = diagnose(picture, known, self.sigma, self.clipped, self.specks)
+        found = diagnose(picture, known, self.sigma, self.clipped, self.specks, self.noise)
         specks = find_specks(picture, known, found.sigma) if found.specks else np.zeros_like(known)
         known = known & ~specks
         note = self._note(found, int(specks.sum()))
@@ -91,7 +99,9 @@ class Patches(Solver):
         self, picture: Singles, known: Flags, found: Diagnosis
     ) -> Iterator[tuple[Singles, float, float]]:
         """After each pass: the picture, its groups' mean rank, and the share of passes done."""
-        sigma, rank = found.sigma, self.rank or GROUP
+        sigma, rank = found.sigma * max(self.strength, 1) * (self.strength > 0), self.rank or GROUP
+        strengths = self.strength * np.array([1, self.colour_strength, self.colour_strength])
+        kept = 1 - np.minimum(strengths[: picture.shape[2]], 1, dtype=np.float32)
         # Among few holes it is better and quicker to denoise first, and then fill only the holes.
         denoise_first = sigma > 0 and known.mean() >= MOSTLY_KNOWN
         total = len(denoising.PASSES) * denoise_first + filling.TURNS * (not known.all())
@@ -99,7 +109,9 @@ class Patches(Solver):
         def passes(tones: Singles) -> Iterator[tuple[Singles, float]]:
             if denoise_first:
                 start = smooth_fill(tones, known)
-                for tones, mean_rank in denoising.denoise(start, known, sigma, found.clipped, rank):
+                for tones, mean_rank in denoising.denoise(
+                    start, known, sigma, found.noise.clipped, rank
+                ):
                     yield tones, mean_rank
             if not known.all():
                 yield from filling.fill(
@@ -113,9 +125,12 @@ class Patches(Solver):
             estimate = from_opponent(tones)
             if not sigma:
                 estimate = np.where(known[..., None], picture, estimate)
-            elif found.clipped:
+            elif found.noise.clipped:
                 bias = estimate - ClippedNoise(sigma).true_tones(estimate)
                 estimate = (estimate - BIAS_LEFT * bias).astype(np.float32)
+            if kept.any():
+                removed = to_opponent(picture - estimate) * known[..., None]
+                estimate = estimate + from_opponent(kept * removed)
             yield estimate, mean_rank, done / total
 
     def _note(self, found: Diagnosis, specks: int) -> str:
