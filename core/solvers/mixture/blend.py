@@ -5,8 +5,8 @@ from scipy.optimize import nnls
 
 from ...arrays import Floats
 
-POOLED_CELLS = 100  # a column's evidence is joined by this many cells' worth of all columns'
-EVENNESS = 3  # in cells' worth: models that do about as well get about the same weight
+POOLED_CELLS = 200  # a column's evidence is joined by this many cells' worth of all columns'
+EVENNESS = 6  # in cells' worth: models that do about as well get about the same weight
 
 
 def best_weights(table: Floats, guesses: Floats, importance: Floats) -> Floats:

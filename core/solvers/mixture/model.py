@@ -9,7 +9,7 @@ from ...arrays import Flags, Floats, Indices
 from .blend import blended
 from .committee import Committee, Guesses
 from .neighbours import Neighbours
-from .slips import Slips
+from .slips import DISBELIEVED, SUSPECT, Slips
 from .wild import Fences
 
 CELLS_AT_ONCE = 50_000  # each is held once for every part, so this bounds the memory
@@ -69,7 +69,8 @@ class TableModel:
         """Guess again in the rows that hold a slip, as if that cell were a gap."""
         if self.slips is None:
             return first
-        is_slip = self.slips.find(table, first.means, first.deviations)
+        surprise = self.slips.surprise(table, first.means, first.deviations)
+        is_slip = surprise > DISBELIEVED
         means, deviations, rows = first.means.copy(), first.deviations.copy(), is_slip.any(axis=1)
         if rows.any():
             without = np.where(is_slip, np.nan, table)[rows]
@@ -77,7 +78,7 @@ class TableModel:
             # The slip keeps its own guess, which is a held-out one.
             means[rows] = np.where(is_slip[rows], means[rows], again.means)
             deviations[rows] = np.where(is_slip[rows], deviations[rows], again.deviations)
-        return Guessed(means, deviations, is_slip)
+        return Guessed(means, deviations, surprise > SUSPECT)
 
     def _guess(self, table: Floats, folds: Indices, own: Indices, unseen: bool = False) -> Guessed:
         guesses = self.centres.beside(

@@ -8,7 +8,8 @@ import numpy as np
 from ...arrays import Flags, Floats
 from ...estimates.moments import half_width
 
-SUSPECT = 8  # standard deviations of the error to be expected there
+# In standard errors. Between the two, a cell is as often real, and a clue to the rest of its row.
+SUSPECT, DISBELIEVED = 8, 14
 FEW_LEVELS = 12  # in a column of yes and no, or of grades, a rare answer is still an answer
 POOLED_CELLS = 20  # a column's own evidence is joined by this many cells' worth of all columns'
 
@@ -26,11 +27,14 @@ class Slips:
         levels = np.array([len(np.unique(column[~np.isnan(column)])) for column in table.T])
         return cls(np.where(levels > FEW_LEVELS, stretch, np.inf), spreads)
 
-    def find(self, table: Floats, guesses: Floats, deviations: Floats) -> Flags:
-        """A wrong cell spoils the guesses at the others in its row, so only the worst is blamed."""
-        surprise = np.nan_to_num(np.abs(table - guesses)) / (deviations * self.stretch + 1e-150)
-        is_worst = surprise == surprise.max(axis=1, keepdims=True)
-        return np.asarray(is_worst & (surprise > SUSPECT) & matters(table, guesses, self.spreads))
+    def surprise(self, table: Floats, guesses: Floats, deviations: Floats) -> Floats:
+        """Each cell's miss, in standard errors, if it could be a slip, and otherwise 0.
+
+        A wrong cell spoils the guesses at the others in its row, so only the worst is blamed.
+        """
+        misses = np.nan_to_num(np.abs(table - guesses)) / (deviations * self.stretch + 1e-150)
+        is_worst = misses == misses.max(axis=1, keepdims=True)
+        return np.where(is_worst & matters(table, guesses, self.spreads), misses, 0)
 
 
 def matters(table: Floats, guesses: Floats, spreads: Floats) -> Flags:
