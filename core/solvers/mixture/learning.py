@@ -22,6 +22,7 @@ from .wild import Fences
 COSTLIEST_ROW = 25_000  # operations to condition a full covariance on a row; past it, use factors
 FEW_ROWS = 4  # for each column: with fewer, factors are tried even on a narrow table
 FOLDS, FOLDS_IF_TINY, TINY = 3, 5, 30  # five folds take twice as long, and seldom do better
+FEW_AMOUNTS = 100  # and so they are with fewer rows than this, if every column is skewed
 RANKS = 1, 3, 8, 20, 40
 WIDEST_FOR_NEIGHBOURS = 300
 
@@ -66,6 +67,8 @@ class Learner:
         if not is_narrow or m < FEW_ROWS * n or m < 20:
             for scale in scales if self.straight.sign.any() else scales[:1]:
                 yield from self._factors(scale, split=not is_narrow)
+        elif m < FEW_AMOUNTS and (self.straight.sign > 0).all():
+            yield from self._factors(self.straight, split=False)
         yield self._last_stage(self.rank is None and 1 < n <= WIDEST_FOR_NEIGHBOURS)
 
     def _gaussians(self, scales: list[Scale]) -> Iterator[Stage]:
