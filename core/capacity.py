@@ -14,8 +14,8 @@ class Capacity:
     upload_megabytes: int = 2000
     unpacked_megabytes: int = 2000
     values: int = 50_000_000  # ratings, or cells of a table
-    file_pixels: int = 64_000_000  # a larger picture is refused
-    repair_pixels: int = 64_000_000  # the same on the Repair page, which keeps it at full size
+    file_pixels: int = 65_000_000  # a larger picture is refused
+    repair_pixels: int = 65_000_000  # the same on the Repair page, which keeps it at full size
     pixels: int = 1_100_000  # elsewhere a larger one is reduced to this
     side: int = 5000  # of a planted matrix
     rank: int = 100

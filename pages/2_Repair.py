@@ -4,17 +4,20 @@ import streamlit as st
 
 from core.scenes.repair import Repair
 from pages.shared.features.repair import bench_of, show_brush
+from pages.shared.features.repair_album import show_album, take_pictures
 from pages.shared.ui.downloads import download_scene
 from pages.shared.ui.messages import complain
 from pages.shared.ui.page import Page
 
 page = Page(Repair)
 with st.sidebar:
-    page.controls.upload("picture", "Your picture: PNG, JPEG, WebP, TIFF or HEIC")
-    page.controls.show("sigma")
+    take_pictures(page)
+    page.controls.show("strength", "colour_strength")
     with st.expander("More settings"):
         page.controls.show("*")
         page.controls.upload("mask", "A mask, white where pixels are lost")
+    exporting = st.container()
+    show_album(page)
 
 example = (
     ""
@@ -33,6 +36,7 @@ with painting:
     show_brush(page, bench)
 with comparing:
     bench.show_comparison()
-with st.sidebar:
-    bench.show_export()
+with exporting:
+    bench.show_export(page)
     download_scene(page.scene, bench.files)
+bench.show_noise()

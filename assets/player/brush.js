@@ -1,9 +1,8 @@
 // Painting damage. Strokes go to the server as points, and it draws them again at full size.
 
-import { decode } from "./dom.js";
+import { PAINT, SPECK, tinted } from "./ink.js";
 import { zoomable } from "./zoom.js";
 
-const INK = "#ff00c8";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export async function mount({ parentElement: root, data, setStateValue }) {
@@ -13,9 +12,9 @@ export async function mount({ parentElement: root, data, setStateValue }) {
   const [width, height] = data.size;
   if (canvas.edit?.id !== data.id) {
     canvas.edit = { id: data.id, strokes: data.strokes, spot: data.spot };
-    picture.src = data.picture;
     zoomable(root, () => data.size)();
   }
+  if (picture.src !== data.picture) picture.src = data.picture;
   const { edit } = canvas;
   const tell = () => setStateValue("edit", structuredClone({ strokes: edit.strokes, spot: edit.spot }));
   frame.hidden = tool.lastElementChild.hidden = !data.window;
@@ -25,12 +24,12 @@ export async function mount({ parentElement: root, data, setStateValue }) {
   } else if (tool.value === "spot") tool.value = "paint";
 
   canvas.latest = data;
-  const marked = await tinted(data.marked);
+  const [marked, specks] = await Promise.all([tinted(data.marked, PAINT), data.specks && tinted(data.specks, SPECK)]);
   if (canvas.latest !== data) return; // a later rerun has overtaken this one
   const pen = canvas.getContext("2d");
   const drawStroke = ({ points, radius, erase }, from = 0) => {
     const globalCompositeOperation = erase ? "destination-out" : "source-over";
-    Object.assign(pen, { globalCompositeOperation, lineWidth: 2 * radius, strokeStyle: INK, lineCap: "round", lineJoin: "round" });
+    Object.assign(pen, { globalCompositeOperation, lineWidth: 2 * radius, strokeStyle: PAINT, lineCap: "round", lineJoin: "round" });
     pen.beginPath();
     pen.moveTo(points[from], points[from + 1] + 1e-3); // a line of no length would not show
     for (let i = from; i < points.length; i += 2) pen.lineTo(points[i], points[i + 1]);
@@ -40,6 +39,7 @@ export async function mount({ parentElement: root, data, setStateValue }) {
     Object.assign(canvas, { width: marked.width, height: marked.height });
     pen.drawImage(marked, 0, 0);
     pen.scale(marked.width / width, marked.height / height);
+    if (specks) pen.drawImage(specks, ...(data.window ?? [0, 0]).slice(0, 2));
     for (const stroke of edit.strokes) drawStroke(stroke);
     undo.disabled = !edit.strokes.length;
   };
@@ -93,17 +93,4 @@ function steerByKeys(canvas, cursor, { brushSize, begin, extend, end }) {
     if (canvas.steering && !event.shiftKey) end();
     canvas.steering &&= event.shiftKey;
   };
-}
-
-/** A black and white mask as ink on nothing. */
-async function tinted(source) {
-  const bitmap = await decode(source);
-  const layer = new OffscreenCanvas(bitmap.width, bitmap.height);
-  const pen = layer.getContext("2d");
-  pen.drawImage(bitmap, 0, 0);
-  const image = pen.getImageData(0, 0, layer.width, layer.height);
-  const pixels = new Uint32Array(image.data.buffer);
-  for (let i = 0; i < pixels.length; i++) pixels[i] = pixels[i] & 0xff ? 0xffc800ff : 0;
-  pen.putImageData(image, 0, 0);
-  return layer;
 }

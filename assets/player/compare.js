@@ -6,11 +6,17 @@ export function mount({ parentElement: root, data }) {
   const [before, after, wipe, sheet, divider] = [".before", ".after", ".wipe", ".sheet", ".divider"].map((name) =>
     root.querySelector(name),
   );
+  const [view, specks] = [".view", ".specks"].map((name) => root.querySelector(name));
   if (before.src !== data.before) before.src = after.src = data.before;
-  if (data.after && after.src !== data.after) after.src = data.after;
+  view.onchange = () => {
+    if (data[view.value] && after.src !== data[view.value]) after.src = data[view.value];
+  };
+  view.onchange();
+  specks.hidden = !data.specks;
+  if (data.specks) specks.style.maskImage = `url(${data.specks})`;
   before.onload = zoomable(root, () => [before.naturalWidth, before.naturalHeight]);
   wipe.oninput = () => {
-    before.style.clipPath = `inset(0 ${100 - wipe.value}% 0 0)`;
+    before.style.clipPath = specks.style.clipPath = `inset(0 ${100 - wipe.value}% 0 0)`;
     divider.style.left = `${wipe.value}%`;
   };
   wipe.oninput();

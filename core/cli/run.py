@@ -41,7 +41,7 @@ def execute(arguments: Namespace) -> None:
             if not out:
                 raise InputError("Name the repaired picture with --out.")
             check_picture_output(out, source)
-            restore_to(out, scene.picture, scene.whole(scene.marked))
+            restore_to(out, scene.picture, scene.passes())
 
 
 def _finish_runs(scene: SolverScene, out: Path | None) -> None:

@@ -11,6 +11,7 @@ from ..data.picture_file import Picture, read_picture
 from ..errors import InputError
 from ..estimates.protocol import Estimate
 from ..options import Option
+from ..pictures.levels import Span
 from ..problems.damage import Blocks, Scratches, Text
 from ..problems.noise import NOISES
 from ..problems.picture import WHITE, PictureProblem, unfolded
@@ -29,7 +30,7 @@ def read_reduced(
     file: BinaryIO, most_pixels: int, file_pixels: int
 ) -> tuple[Picture, tuple[int, int]]:
     """The picture at no more than this size, and the size that it had."""
-    picture = read_picture(file, file_pixels)
+    picture = read_picture(file, file_pixels, every_frame=False)
     return picture.reduced(most_pixels), picture.size
 
 
@@ -80,10 +81,15 @@ class PictureScene(KnownTruth):
         words = "Reduced from {} × {} to {} × {} pixels."
         return words.format(*size, *picture.size) if size != picture.size else ""
 
+    @property
+    def _span(self) -> Span:
+        """Measurements are spread from black to white, if they would otherwise not be seen."""
+        return self.picture.span if self.picture.bits == 8 else self.picture.visible_span
+
     @cached_property
     def original(self) -> Floats:
         own = self.source == "upload"
-        return WHITE * self.picture.on_white() if own else _built_in(self.source)
+        return WHITE * self.picture.on_white(self._span) if own else _built_in(self.source)
 
     @cached_property
     def truth(self) -> Floats:
@@ -128,8 +134,7 @@ class PictureScene(KnownTruth):
 
     def as_picture(self, estimate: Estimate) -> Picture:
         """A transparent picture is solved as it looks on white, so the white is taken out again."""
-        values, alpha = estimate.to_array().reshape(self.original.shape) / WHITE, self.picture.alpha
-        if alpha is not None:
-            cover = np.maximum(alpha[..., None] if values.ndim == 3 else alpha, 1) / 255
-            values = 1 - (1 - values) / cover
-        return Picture.from_values(values, alpha)
+        values = estimate.to_array().reshape(self.original.shape) / WHITE
+        if self.picture.alpha is not None:
+            values = 1 - (1 - values) / np.maximum(self.picture.cover(), 1 / 255)
+        return Picture.from_values(values, self.picture.alpha)

@@ -4,6 +4,7 @@ from skimage import data
 
 from core import InputError, restore
 from core.api.pictures import restoring
+from core.data.picture_details import Frame
 from core.data.picture_file import Picture
 from core.pictures import tiles
 from core.solvers.patches import Patches
@@ -75,7 +76,6 @@ def test_odd_sizes(shape, sigma, solver):
         ({"sigma": 25}, "from 0 to 1"),
         ({"sigma": np.nan}, "sigma must"),
         ({"sigma": "low"}, "sigma must"),
-        ({"image": 255 * CAT}, "divide"),
         ({"image": CAT[..., :2]}, "H x W"),
         ({"image": np.full((4, 4), np.inf)}, "infinite"),
         ({"missing": SCRATCH.T}, "mask has shape"),
@@ -119,3 +119,46 @@ def test_restoring_reports_progress_and_keeps_depth_and_alpha(small_tiles, bits)
     assert (last.solver, last.sigma) == ("patches", pytest.approx(25.5, rel=0.1))
     assert (last.picture.bits, last.picture.alpha is alpha) == (bits, True)
     assert error(last.picture.values(), truth) < 0.04
+
+
+@pytest.mark.parametrize(
+    ("black", "white", "kind"),
+    [
+        (0, 255, "u1"), (0, 65535, "u2"), (0, 4095, "u2"), (1000, 1400, "u2"), (-2000, 2000, "i2"),
+        (0, 255, "i8"), (0, 255, "f8"), (-1, 1, "f4"), (101, 103, "f4"), (0, 1e-9, "f8"),
+        (-1e7, 0, "f8"), (0, 4, "f8"),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("told", [False, True])
+def test_a_picture_comes_back_cleaner_in_its_own_type_and_units(black, white, kind, told):
+    truth, scale = CAT[:64, :96, 0], white - black
+    given = (black + scale * noisy(truth, 0.06).clip(0, 1)).astype(kind)
+    result = restore(given, sigma=0.06 * scale if told else None)
+    assert result.dtype == kind
+    assert error((result.astype(float) - black) / scale, truth) < 0.035
+
+
+def test_only_a_picture_from_0_to_1_is_clipped_to_that():
+    step = np.repeat([[0.0, 1.0]], 32, axis=1).repeat(64, axis=0)
+    result = restore(noisy(step, 0.2), sigma=0.2)
+    assert (result.min(), result.max()) == (0, 1)
+    wider = 1.3 * step - 0.1
+    assert error(restore(noisy(wider, 0.02), sigma=0.02), wider) < 0.01
+
+
+def test_a_bright_star_keeps_its_height_above_a_faint_sky():
+    rows, cols = np.indices((96, 96))
+    sky = 200 + 50_000 * np.exp(-((rows - 40) ** 2 + (cols - 50) ** 2) / 4)
+    result = restore(noisy(sky, 40).round().astype("u2"))
+    assert result.max() == pytest.approx(sky.max(), rel=0.01) and result[70:].std() < 15
+
+
+def test_every_frame_of_a_stack_is_restored():
+    truth = np.stack([CAT[:64, shift : shift + 64, 0] for shift in range(3)])
+    given = np.random.default_rng(0).poisson(100 * truth).astype("u2")
+    result = restore(given)
+    assert all(
+        error(result[at], 100 * truth[at]) < 0.55 * error(given, 100 * truth) for at in range(3)
+    )
+    *_, last = restoring(Picture(given[0], later=[Frame(each) for each in given[1:]]))
+    assert np.array_equal([frame.tones for frame in last.picture.frames], result)

@@ -61,7 +61,8 @@ def test_modes_give_the_tones_shown(mode):
 
 def test_deep_grey_keeps_its_tones():
     files = saved(DEEP), tiff(DEEP, byteorder=">"), tiff(65535 - DEEP, photometric="miniswhite")
-    for file in (*files, tiff((DEEP / 65535).astype(np.float32))):
+    assert read_image(tiff((DEEP / 65535).astype(np.float32))) == pytest.approx(DEEP / 65535)
+    for file in files:
         assert np.array_equal(read_picture(file).tones, DEEP)
 
 
@@ -134,8 +135,8 @@ def test_other_refusals(tmp_path):
     for action, words in [
         (lambda: read_picture(io.BytesIO(b"%PDF-1.7\n")), "not a picture"),
         (lambda: read_picture(tmp_path / "absent.png"), "No such file"),
-        (lambda: read_picture(png(9000, 9000, 8, 0, b"")), "64 megapixels"),
-        (lambda: read_picture(png(90_000, 90_000, 8, 0, b"")), "64 megapixels"),
+        (lambda: read_picture(png(9000, 9000, 8, 0, b"")), "65 megapixels"),
+        (lambda: read_picture(png(90_000, 90_000, 8, 0, b"")), "65 megapixels"),
         (lambda: read_mask(saved(GREY.T), Picture(GREY)), "16 x 32 pixels, but"),
         (lambda: Picture(GREY).encode(".pdf"), "picture type"),
         (lambda: Picture(GREY, GREY).encode(".jpg"), "transparency"),

@@ -58,8 +58,12 @@ class Controls:
 
     def upload(self, role: str, label: str, tab: str | None = None) -> None:
         """A place for one of the scene's files. A new one opens the `tab`."""
+        self.inbox(role, label, partial(_take, self.settings, role, tab))
+        self.held(role)
+
+    def held(self, role: str) -> None:
+        """The name of the file that is there, with a button to remove it."""
         settings = self.settings
-        self.inbox(role, label, partial(_take, settings, role, tab))
         with st.container(horizontal=True, vertical_alignment="center"):
             if file := settings.files.get(role):
                 st.text(file.name, width="stretch")
