@@ -3,9 +3,9 @@
 import streamlit as st
 
 from core.scenes.table_filling import TableScene
-from pages.shared.features.tables import FILLED, column_errors, filled_table, outliers
+from pages.shared.features.tables import FILLED, column_errors, filled_table, outliers, the_models
 from pages.shared.ui.import_view import import_view
-from pages.shared.ui.solver_page import SolverPage
+from pages.shared.ui.solver_page import MATHEMATICS, SolverPage
 
 page = SolverPage(TableScene)
 page.settings.tab = page.settings.tab or FILLED
@@ -23,7 +23,12 @@ page.prepare(
 )
 with st.container():  # always there, as a new element would rebuild the player
     page.tabs(
-        {FILLED: filled_table, "Each column's error": column_errors, "Suspected outliers": outliers}
+        {
+            FILLED: filled_table,
+            "Each column's error": column_errors,
+            "Suspected outliers": outliers,
+            MATHEMATICS: the_models,
+        }
     )
 st.markdown("**How the fit went**")
 page.show_player()

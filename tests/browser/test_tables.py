@@ -19,6 +19,8 @@ def test_the_example_is_filled_and_its_mistake_is_found(lab):
     assert len(errors) == 7 and (errors.error < errors.error_of_mean).all()
     lab.details("Suspected outliers")
     assert "floor area" in lab.download("Download this list").decode()
+    lab.details("The mathematics")
+    lab.shows("Blend mixtures of low-rank parts")
     lab.finish()
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.running.run import Run, Status
 from core.scenes.table_filling import TableScene
+from core.solvers.mixture.solver import Mixture
 from core.tables.filled import FilledTable
 
 from ..player.charts import COLOURS
@@ -14,7 +15,7 @@ from ..ui.downloads import download, download_table
 from ..ui.figures import GREY, bars, escaped, show_figure
 from ..ui.filled_grid import show_filled_grid
 from ..ui.messages import say
-from ..ui.solver_page import SolverPage
+from ..ui.solver_page import SolverPage, mathematics
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,6 +94,10 @@ def outliers(page: Page) -> None:
     )
     _show_list(found)
     download_table("Download this list", "outliers.csv", lambda: found)
+
+
+def the_models(page: Page) -> None:
+    mathematics(page, Mixture)
 
 
 def _report(page: Page, run: Run) -> FilledTable:

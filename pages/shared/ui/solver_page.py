@@ -10,6 +10,7 @@ import streamlit as st
 from core.errors import InputError
 from core.running.run import Run
 from core.scenes import SolverScene
+from core.solvers.base import Solver
 
 from ..player.playback import Playback
 from .messages import complain, say
@@ -17,6 +18,7 @@ from .page import Page
 from .player_view import playback_of, show_player
 from .takeaway import show_takeaway
 
+MATHEMATICS = "The mathematics"
 NOTATION = (
     r"$\mathcal A$ takes the measurements $b$; for samples it is $P_\Omega$, which keeps the "
     r"observed entries, a share $p$ of all. $P_k$ keeps the top $k$ singular values, and $D_\tau$ "
@@ -65,7 +67,7 @@ class SolverPage(Page[Racing]):
         """
         settings = self.settings
         contents = ({} if settings.veiled else revealing or {}) | contents
-        contents["The mathematics"] = _mathematics
+        contents.setdefault(MATHEMATICS, mathematics)
         contents["Take it away"] = lambda page: show_takeaway(page, page.playback)
         opened, names = settings.tab if settings.tab in contents else None, list(contents)
         report = partial(setattr, settings, "tab")
@@ -88,8 +90,9 @@ class SolverPage(Page[Racing]):
         return runs[self.notes.one_of("From the run of", list(runs), width=320)]
 
 
-def _mathematics(page: SolverPage[Racing]) -> None:
-    for kind in dict.fromkeys(type(solver) for solver in page.scene.solvers.values()):
+def mathematics(page: SolverPage[Racing], *others: type[Solver]) -> None:
+    """Of the page's solvers, after any `others` that they call on."""
+    for kind in dict.fromkeys([*others, *(type(each) for each in page.scene.solvers.values())]):
         st.markdown(f"**{kind.label}.** {kind.summary()}")
         st.latex(kind.formula)
         if details := inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[2]:
