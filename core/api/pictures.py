@@ -101,9 +101,9 @@ def _frame_by_frame(
     """Each is measured on its own, since a stack may hold unlike channels or pages."""
     window = window or Tile(slice(None), slice(None))
     for place, result in enumerate(results):
-        work = Restoration(frames[place], span, known[place], sigma, solver, options)
         neighbours = [frames[near] for near in (place - 1, place + 1) if 0 <= near < len(frames)]
-        for progress in work.passes(result, window, neighbours, spared):
+        work = Restoration(frames[place], span, known[place], sigma, solver, options, neighbours)
+        for progress in work.passes(result, window, spared):
             yield replace(progress, share=(place + progress.share) / len(results))
 
 

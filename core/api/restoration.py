@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Singles
 from ..data.picture_file import Picture
 from ..errors import InputError
 from ..estimates.protocol import Estimate
@@ -15,6 +15,7 @@ from ..options import declared
 from ..pictures.diagnosis import Diagnosis, diagnose
 from ..pictures.levels import Levels, Span, limits
 from ..pictures.noise_model import NoiseModel
+from ..pictures.soft_dust import find_soft_dust, has_soft_dust
 from ..pictures.specks import find_specks
 from ..pictures.tiles import DeepHoles, Tile, sample, tiles
 from ..problems.picture import WHITE, PictureProblem
@@ -50,8 +51,9 @@ class Restoration:
         sigma: float | None,
         solver: SolverChoice,
         options: Mapping[str, Any],
+        neighbours: Sequence[np.ndarray] = (),
     ) -> None:
-        """`span` and `sigma` are in the units of `tones`."""
+        """`span` and `sigma` are in the units of `tones`. `neighbours` are frames of a stack."""
         tones = np.atleast_3d(tones)
         self.known = known = known & np.isfinite(tones).all(axis=2)
         if not known.any():
@@ -62,7 +64,7 @@ class Restoration:
             (known & (tones[..., c] != tones[..., 0])).any() for c in range(1, tones.shape[2])
         ):
             tones = tones[..., :1]  # grey saved as colour: its noise is the same in every channel
-        self.tones, self._solver = tones, solver
+        self.tones, self._solver, self._neighbours = tones, solver, neighbours
         kind = type(solver) if isinstance(solver, Solver) else solver_kind(solver, Patches)
         options = {name: value for name, value in options.items() if value is not None}
         self._rank, self._seed = options.pop("rank", None), options.pop("seed", 0)
@@ -74,7 +76,9 @@ class Restoration:
         if by_patches:  # to a whole-picture solver, a shift would be one more rank
             self.levels = Levels.suiting(tones if known.all() else tones[known], span, sigma)
         level = None if sigma is None else min(sigma / self.levels.step, WHITE)
-        self._found = found = self._diagnose(level, settings)
+        # In a stack, or in faint measurements, round spots are more often the subject than dust.
+        is_photograph = self.levels == nominal and not neighbours
+        found, soft = self._diagnose(level, settings, by_patches and is_photograph)
         # Every tile must be told the same. A whole-picture solver is better left to find its own
         # level, since whatever its rank cannot hold is noise to it.
         for_pictures = "pictures" in kind.handles
@@ -84,16 +88,20 @@ class Restoration:
         )
         if by_patches:
             self._options |= {"sigma": level, "noise": found.noise, "specks": False}
-        self._finds_specks = by_patches and found.specks
+        finders = {find_soft_dust: soft, find_specks: found.specks}
+        self._finders = [finder for finder, wanted in finders.items() if wanted and by_patches]
         self._keeps_known = not for_pictures and not found.sigma and (sigma == 0 or not known.all())
         noise = found.sigma * self.levels.step
         self._limits = limits(tones, known, span, noise)
-        specks = found.specks and for_pictures
+        specks = bool(self._finders)
         self.start = Progress(
             0.0, kind.name, noise / nominal.step, specks, found.noise, self.levels
         )
 
-    def _diagnose(self, sigma: float | None, settings: Mapping[str, Any]) -> Diagnosis:
+    def _diagnose(
+        self, sigma: float | None, settings: Mapping[str, Any], is_photograph: bool
+    ) -> tuple[Diagnosis, bool]:
+        """With whether to look for soft dust."""
         asked = {
             name: settings[name] for name in ("clipped", "specks", "strength") if name in settings
         }
@@ -102,17 +110,20 @@ class Restoration:
         seen = sample(self.known)
         if not seen.any():
             noise = NoiseModel.white(sigma or 0.0, self.tones.shape[2], bool(given.clipped))
-            return Diagnosis(noise, bool(specks))
+            return Diagnosis(noise, bool(specks)), bool(specks)
         with solving():
             grey = self.levels.grey(sample(self.tones))
             tones, _ = PictureProblem.from_picture(grey, seen).pixels()
-            return diagnose(tones, seen, sigma, given.clipped, specks, settings.get("noise"))
+            found = diagnose(tones, seen, sigma, given.clipped, specks, settings.get("noise"))
+            # A sigma of 0 asks that the picture be left alone, which is no time for guessing.
+            if specks is None and is_photograph and sigma != 0:
+                return found, has_soft_dust(tones, seen, found.sigma)
+        return found, bool(specks)
 
     def passes(
         self,
         result: np.ndarray,
         window: Tile,
-        neighbours: Sequence[np.ndarray] = (),
         spared: Flags | None = None,
     ) -> Iterator[Progress]:
         """Write the window's restored tones to `result`. `spared` pixels are never specks."""
@@ -126,12 +137,12 @@ class Restoration:
             tones, usable = holes.pin(tile, given, seen) if holes else (given, seen)
             grey, dust = self.levels.grey(np.where(usable[..., None], tones, 0)), None
             with solving():
-                if self._finds_specks:
-                    dust = seen & find_specks(grey.astype(np.float32), usable, self._found.sigma)
+                if self._finders:
+                    dust = seen & self._specks(grey.astype(np.float32), usable)
                     if spared is not None:
                         dust &= ~tile.of(window.of(spared))
                     usable = usable & ~dust
-                others = self._beside([tile.of(window.of(each)) for each in neighbours])
+                others = self._beside([tile.of(window.of(each)) for each in self._neighbours])
                 problem = PictureProblem.from_picture(grey, usable, others)
                 run = launch(problem, self._rank, self._solver, self._seed, self._options, Patches)
             while run.status is Status.RUNNING:
@@ -144,6 +155,12 @@ class Restoration:
             new = np.where(same, given, np.clip(self.levels.own(new), *self._limits))
             new = tile.faded_in(new, tile.of(result))
             tile.of(result)[:] = new if result.dtype.kind == "f" else np.rint(new)
+
+    def _specks(self, grey: Singles, known: Flags) -> Flags:
+        specks = np.zeros_like(known)
+        for find in self._finders:
+            specks |= find(grey, known & ~specks, self.start.noise.sigma)
+        return specks
 
     def _beside(self, frames: Sequence[np.ndarray]) -> tuple[Floats, ...]:
         colours = self.tones.shape[2]

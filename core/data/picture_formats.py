@@ -1,6 +1,7 @@
 """Every format but plain TIFF: Pillow, with help for the depths that it would cut to 8 bits."""
 
 import io
+import logging
 from dataclasses import replace
 from typing import Any, BinaryIO
 
@@ -34,6 +35,7 @@ PNG_HEADER = 33  # bytes, up to the end of the first chunk
 JPEG_SEGMENT = 65_000  # bytes
 XMP_KEY = "XML:com.adobe.xmp"
 
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())  # it warns of interlacing
 pillow_heif.register_heif_opener()
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # editors write long histories
 

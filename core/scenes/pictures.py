@@ -20,6 +20,7 @@ from ..running.run import Run
 from ..running.scoring import picture_scores, rmse
 from .base import Slot
 from .known import KnownTruth
+from .picture_advice import advice
 from .preview import Preview
 from .sweep_axis import SweepAxis
 
@@ -111,8 +112,9 @@ class PictureScene(KnownTruth):
         return self._observed[1]
 
     def ending(self, run: Run) -> str:
-        scores = picture_scores(run.estimate.to_array().reshape(self.original.shape), self.original)
-        return f"{super().ending(run)} Clipped to black and white: {scores}."
+        result = run.estimate.to_array().reshape(self.original.shape)
+        verdict = advice(run.solver, self.problem, result, self.original) or super().ending(run)
+        return f"{verdict} Clipped to black and white: {picture_scores(result, self.original)}."
 
     def damaged(self) -> Floats:
         """What the solver is given, with NaN for the missing pixels."""
