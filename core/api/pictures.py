@@ -44,7 +44,7 @@ def restore(
     masks = np.asarray(missing) if is_stack and whole_mask else [missing] * len(frames)
     gaps = np.isnan(frames) if frames.ndim == 3 else np.isnan(frames).any(axis=3)
     known = np.array([_known(mask, frames.shape[1:]) for mask in masks]) & ~gaps
-    if np.isinf(frames[known]).any():
+    if known[np.nonzero(np.isinf(frames))[:3]].any():
         raise InputError("The picture has infinite values. Mark them as missing, or make them NaN.")
     kind = getattr(image, "dtype", None) or np.asarray(image).dtype
     if kind.kind in "iu":

@@ -74,7 +74,7 @@ class Restoration:
             sigma = nominal.step * settings["sigma"]
         by_patches = issubclass(kind, Patches)
         if by_patches:  # to a whole-picture solver, a shift would be one more rank
-            self.levels = Levels.suiting(tones if known.all() else tones[known], span, sigma)
+            self.levels = Levels.suiting(tones, known, span, sigma)
         level = None if sigma is None else min(sigma / self.levels.step, WHITE)
         # In a stack, or in faint measurements, round spots are more often the subject than dust.
         is_photograph = self.levels == nominal and not neighbours

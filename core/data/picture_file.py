@@ -174,10 +174,10 @@ class Picture:
 
         self.check_fits(suffix)
         kind, frames, details = picture_format(suffix), self.frames, self.details
-        if kind == "TIFF":
-            return write_tiff(frames, details)
         has_profiles = kind not in ("GIF", "BMP", "PPM") and (kind, self.tones.ndim) != ("WEBP", 2)
-        if details.white or (details.profile and not has_profiles):  # write what a viewer shows
+        if (details.white and kind != "TIFF") or (
+            details.profile and not has_profiles
+        ):  # write what a viewer shows
             shown = [self.with_frames([frame]).values() for frame in frames]
             frames = [
                 Frame(at_depth(values, self.tones.dtype), frame.alpha)
@@ -185,8 +185,12 @@ class Picture:
             ]
             details = replace(details, profile=None)
         try:
-            return write_frames(frames, details, kind)
-        except (OSError, ValueError, RuntimeError, struct.error) as error:
+            return (
+                write_tiff(frames, details)
+                if kind == "TIFF"
+                else write_frames(frames, details, kind)
+            )
+        except (OSError, ValueError, TypeError, RuntimeError, struct.error) as error:
             size = "{} x {}".format(*self.size)
             raise InputError(f"{suffix} cannot hold this {size} picture; use .png.") from error
 

@@ -74,7 +74,8 @@ def _details(opened: Image.Image, image: Image.Image, kind: str) -> Details:
     dpi = [float(each) for each in info.get("dpi", ()) if each > 1]
     if opened.getexif().get(ORIENTATION) in (5, 6, 7, 8):
         dpi.reverse()
-    tags = exif.tobytes() if exif and kind != "TIFF" else b""
+    # As they are, where possible: a maker's notes do not survive being written anew.
+    tags = info.get("exif") or (exif.tobytes() if exif and kind != "TIFF" else b"")
     texts = getattr(opened, "text", {})
     return Details(
         kind,

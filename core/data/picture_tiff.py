@@ -31,6 +31,8 @@ def read_tiff(
 ) -> tuple[list[Frame], Details] | None:
     """None for the kinds whose tones are coded, such as a palette or CMYK: Pillow decodes them."""
     with tifffile.TiffFile(file) as tiff:
+        if every_frame and _is_cut_off(tiff):
+            raise EOFError
         chosen = _full_pictures(tiff, every_frame)
         page: Any = chosen[0].keyframe
         premultiplied = EXTRASAMPLE.ASSOCALPHA in page.extrasamples and page.bitspersample == 8
@@ -60,6 +62,13 @@ def read_tiff(
     if page.photometric == PHOTOMETRIC.MINISWHITE and page.dtype.kind == "u":
         frames = [Frame(2**page.bitspersample - 1 - tones, alpha) for tones, alpha in frames]
     return frames if every_frame else frames[:1], details
+
+
+def _is_cut_off(tiff: tifffile.TiffFile) -> bool:
+    """Whether the last page points to one beyond the end. tifffile would just give fewer."""
+    handle, layout = tiff.filehandle, tiff.tiff
+    handle.seek(tiff.pages.next_page_offset or 0)
+    return bool(struct.unpack(layout.offsetformat, handle.read(layout.offsetsize))[0] >= handle.size)
 
 
 def _full_pictures(tiff: tifffile.TiffFile, every_frame: bool) -> list[Any]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..problems.picture import WHITE, WILDEST
+from .tiles import sample
 
 Span = tuple[float, float]  # the values of black and of white
 
@@ -52,12 +53,12 @@ class Levels:
         return cls(span[0], (span[1] - span[0]) / WHITE)
 
     @classmethod
-    def suiting(cls, tones: np.ndarray, span: Span, sigma: float | None) -> Self:
+    def suiting(cls, tones: np.ndarray, known: Flags, span: Span, sigma: float | None) -> Self:
         """Spread out if the tones are dark or flat, unless the noise is known to be strong."""
-        usual, nominal = contrast_span(tones, span), cls.across(span)
+        usual, nominal = contrast_span(sample(tones)[sample(known)], span), cls.across(span)
         if usual == span or (sigma or 0) >= PLAIN_NOISE * nominal.step:
             return nominal
-        least, most = _extremes(tones)
+        least, most = _extremes(tones, known)
         spread = usual[1] - usual[0]
         # The margins keep the ends of the range from looking like clipped black and white.
         width = max(1.2 * spread, (most - least) * 2 * WHITE / WILDEST)
@@ -77,7 +78,7 @@ def limits(tones: np.ndarray, known: Flags, span: Span, sigma: float) -> Span:
     if span[0] != 0:
         black, white = -math.inf, math.inf
     else:
-        least, most = _extremes(tones[known])
+        least, most = _extremes(tones, known)
         black, white = span
         if least < black or most > white:  # by its noise alone, or in truth?
             low, high = _extremes(_block_means(np.where(known[..., None], tones, np.nan)))
@@ -90,8 +91,10 @@ def limits(tones: np.ndarray, known: Flags, span: Span, sigma: float) -> Span:
     return max(black, np.iinfo(tones.dtype).min), min(white, np.iinfo(tones.dtype).max)
 
 
-def _extremes(values: np.ndarray) -> Span:
-    finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
+def _extremes(values: np.ndarray, known: Flags | None = None) -> Span:
+    finite = values[
+        np.isfinite(values) if known is None else np.isfinite(values) & known[..., None]
+    ]
     return (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
 
 

@@ -16,6 +16,7 @@ FAINTEST = 14  # grey levels
 DEEPEST = 320  # grey levels, halved with the picture: blur makes a wide spot faint
 UNEVEN = 0.12  # how much the ground may vary, as a share of the spot's depth
 ALONE = 13  # times the size of the bumps nearby
+AMONG_DUST = 5  # the same, for a deep spot in a picture that is known to be dusty
 PLAIN = 40  # grey levels: only deeper spots show that a picture is dusty
 NIGHT = 50  # grey levels: on darker ground a bright spot is a star, a lamp or a dyed cell
 BARE = 3  # grey levels, by which even a bare ground varies
@@ -35,7 +36,7 @@ def has_soft_dust(picture: Singles, known: Flags, sigma: float) -> bool:
     """Whether such spots lie all over a picture that is of something else."""
     if known.mean() < 0.8 or np.median(picture[known]) < NIGHT:
         return False
-    spots = _spots(picture, known, sigma)
+    spots = _spots(picture, known, sigma, ALONE)
     places = np.array([spot[:2] for spot in spots if spot.depth > PLAIN]).reshape(-1, 2)
     parts = np.unique(4 * places // known.shape, axis=0)
     if len(places) < FEWEST or len(parts) < 8:
@@ -47,15 +48,15 @@ def has_soft_dust(picture: Singles, known: Flags, sigma: float) -> bool:
 
 
 def find_soft_dust(picture: Singles, known: Flags, sigma: float) -> Flags:
-    return known & _covered(_spots(picture, known, sigma), known.shape)
+    return known & _covered(_spots(picture, known, sigma, AMONG_DUST), known.shape)
 
 
-def _spots(picture: Singles, known: Flags, sigma: float) -> list[Spot]:
+def _spots(picture: Singles, known: Flags, sigma: float, alone: float) -> list[Spot]:
     picture, spots = smooth_fill(picture, known), list[Spot]()
     for halvings in range(HALVINGS + 1):
         zoom = 2**halvings
         for width in WIDTHS:
-            for row, col, depth in _middles(picture, width, sigma / zoom):
+            for row, col, depth in _middles(picture, width, sigma / zoom, alone):
                 down, across = (zoom * (place + 0.5) - 0.5 for place in (row, col))
                 if depth * zoom <= DEEPEST:
                     spots.append(Spot(down, across, zoom * RIM * width, depth))
@@ -71,7 +72,9 @@ def _spots(picture: Singles, known: Flags, sigma: float) -> list[Spot]:
     return distinct
 
 
-def _middles(picture: Singles, width: float, sigma: float) -> Iterator[tuple[int, int, float]]:
+def _middles(
+    picture: Singles, width: float, sigma: float, alone: float
+) -> Iterator[tuple[int, int, float]]:
     smooth = ndimage.gaussian_filter(picture, (0.5 * width, 0.5 * width, 0))
     grey = smooth.mean(axis=2)
     noise = sigma / (np.sqrt(np.pi) * width)  # what the smoothing leaves
@@ -97,12 +100,10 @@ def _middles(picture: Singles, width: float, sigma: float) -> Iterator[tuple[int
     grounds = np.transpose([around(plane, RIM).mean(axis=1) for plane in smooth.transpose(2, 0, 1)])
     # Dust hides what is behind it, so it has less colour than the ground, never more.
     tint = np.ptp(smooth[rows, cols], axis=1) - np.ptp(grounds, axis=1)
+    nearby = (around(bumps, 1.5 * RIM) + around(bumps, 2 * RIM)).mean(axis=1) / 2
     found = (
         (size > FAINTEST + 8 * noise)
-        & (
-            bumps[rows, cols]
-            > ALONE * np.mean([around(bumps, k * RIM) for k in (1.5, 2)], axis=(0, 2))
-        )
+        & (bumps[rows, cols] > np.where(size > PLAIN, alone, ALONE) * nearby)
         & (np.maximum(unevenness(rim), unevenness(beyond) / 1.5) < allowed)
         & (np.abs(beyond.mean(axis=1) - ground) < allowed)
         & (unevenness(around(grey, 1)) < allowed)  # it is round

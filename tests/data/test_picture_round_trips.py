@@ -186,3 +186,21 @@ def test_a_dark_picture_has_contrast_on_request_and_a_usual_one_is_left():
     dark = Picture(DEEP[..., 0] >> 4)
     assert dark.values().max() < 0.07 and dark.values(dark.visible_span).std() > 0.25
     assert Picture(COLOUR).visible_span == (0, 255)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"metadata": None}, {"imagej": True}, {"compression": "zlib", "metadata": None}],
+)
+@pytest.mark.parametrize("share", [0.4, 0.7])
+def test_a_cut_off_stack_is_refused_rather_than_shortened(settings, share):
+    whole = tiff(RNG.integers(9999, size=(6, 32, 32), dtype="u2"), **settings).getvalue()
+    with pytest.raises(InputError, match="cut off"):
+        read_picture(io.BytesIO(whole[: int(share * len(whole))]))
+
+
+def test_twelve_packed_bits_keep_their_counts():
+    counts = DEEP[..., 0] >> 4
+    file = tiff(counts, bitspersample=12)
+    assert np.array_equal(tifffile.imread(again(file)), counts)
+    assert read_image(again(file, ".png")) == pytest.approx(counts / 4095, abs=1e-4)
