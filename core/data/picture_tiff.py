@@ -68,7 +68,9 @@ def _is_cut_off(tiff: tifffile.TiffFile) -> bool:
     """Whether the last page points to one beyond the end. tifffile would just give fewer."""
     handle, layout = tiff.filehandle, tiff.tiff
     handle.seek(tiff.pages.next_page_offset or 0)
-    return bool(struct.unpack(layout.offsetformat, handle.read(layout.offsetsize))[0] >= handle.size)
+    return bool(
+        struct.unpack(layout.offsetformat, handle.read(layout.offsetsize))[0] >= handle.size
+    )
 
 
 def _full_pictures(tiff: tifffile.TiffFile, every_frame: bool) -> list[Any]:

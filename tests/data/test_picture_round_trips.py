@@ -4,6 +4,7 @@ import io
 
 import imagecodecs
 import numpy as np
+import pillow_heif
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
@@ -204,3 +205,11 @@ def test_twelve_packed_bits_keep_their_counts():
     file = tiff(counts, bitspersample=12)
     assert np.array_equal(tifffile.imread(again(file)), counts)
     assert read_image(again(file, ".png")) == pytest.approx(counts / 4095, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "AVIF", "HEIF"])
+def test_a_picture_is_never_turned_twice(kind):
+    pillow_heif.register_heif_opener()
+    file = saved(COLOUR, kind, exif=camera_exif(6))
+    for ending in (None, ".jpg"):
+        assert read_picture(again(file, ending)).size == read_picture(file).size == (16, 24)
