@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..problems.columns import column_means, column_spreads
 from ..problems.subsets import Split
 from .protocol import Estimate
 
@@ -26,7 +25,7 @@ class HeldOut:
     def of(cls, split: Split, estimate: Estimate) -> Self:
         """For a fit of the split's training samples."""
         rows, cols = split.rows, split.cols
-        means, spreads = column_means(split.training), column_spreads(split.training)
+        means, spreads = split.columns.means, split.columns.spreads
         return cls(
             rows, cols, split.values, estimate.predict(rows, cols), means[cols], spreads[cols]
         )

@@ -11,6 +11,7 @@ from .entries import Entries
 from .problem import Problem
 
 SLACK = 1.25  # a small random pattern can pass its expected value by this much
+BOUNDS = 0.25, 0.95  # below the one any pattern will do, and at 1 it falls apart
 
 
 def is_well_mixed(problem: Problem, rng: Generator) -> bool:
@@ -26,5 +27,6 @@ def is_well_mixed(problem: Problem, rng: Generator) -> bool:
     first = LowRank(roots[0][:, None], roots[1][:, None])
     second = truncated_svd(Sum(scaled, -1 / entries.size, first), 1, rng, tolerance=0.02).values[0]
     m, n = (np.count_nonzero(each) for each in roots)
-    variance = max(1 - entries.size / (m * n), 0.05) / entries.size
-    return bool(second <= min(SLACK * np.sqrt(variance) * (np.sqrt(m) + np.sqrt(n)), 0.95))
+    variance = max(1 - entries.size / (m * n), 0) / entries.size
+    expected = np.sqrt(variance) * (np.sqrt(m) + np.sqrt(n))
+    return bool(second <= np.clip(SLACK * expected, *BOUNDS))

@@ -1,6 +1,7 @@
 """Smaller completion problems made from a larger one: for holding samples out, and for trials."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.random import Generator
 
 from ..arrays import Flags, Floats, Indices
 from ..linalg.sparse import Pattern
+from .columns import Columns
 from .entries import AllEntries, Entries
 from .problem import Problem
 
@@ -73,6 +75,11 @@ class Split:
         entries = Entries(Pattern(pattern.cols[kept], offsets, col_offsets))
         values = problem.measurements
         return cls(Problem(entries, values[kept]), rows, cols, values[positions])
+
+    @cached_property
+    def columns(self) -> Columns:
+        """Of the samples to fit."""
+        return Columns.of(self.training)
 
 
 def folds(problem: Problem, rng: Generator) -> list[Indices]:

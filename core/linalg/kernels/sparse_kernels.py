@@ -109,6 +109,18 @@ def count_entries(rows: Indices, cols: Indices, per_row: Indices, per_col: Indic
 
 
 @kernel
+def column_moments(cols: Indices, values: Floats, out: Floats) -> None:
+    """For each column: its first value, which replaces NaN, and the sum and squares about that."""
+    for entry in range(len(cols)):
+        col = np.uint32(cols[entry])
+        if np.isnan(out[col, 0]):
+            out[col, 0] = values[entry]
+        deviation = values[entry] - out[col, 0]
+        out[col, 1] += deviation
+        out[col, 2] += deviation * deviation
+
+
+@kernel
 def transpose(
     offsets: Indices, cols: Indices, values: Floats, cursors: Indices,
     sorted_rows: Indices, sorted_values: Floats, start: int, stop: int,

@@ -1,51 +1,61 @@
 """The models in the default's contest. A new one is a solver whose steps end, and a line here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
+import numpy as np
 from numpy.random import Generator
 
-from ...problems.mixing import is_well_mixed
+from ...problems.columns import Columns
 from ...problems.problem import Problem
 from ..base import Solver, Step
-from ..mixture.solver import Mixture
+from ..robust import Robust
 from .factor_model import FactorModel, Means
-from .real_tables import limits_rank, may_be_table
+from .findings import Findings
+from .starts import from_core, from_least_squares
 
 PLAIN = "low rank with even noise"
 MIXTURES = "a blend of mixtures of low-rank parts"
+LARGE = 100_000  # samples, past which a model must be worth a fit from nothing
+UNLIKE = 15  # the widest column's spread over the narrowest's, if they differ in units
+MOST_STEPS = 500
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     description: str  # completes "It chose ..."
-    solver: Solver  # it stays out of any problem that it declines
+    solver: Solver
     # Such a solver is run once, on all the samples. Its estimate of each of them must be the
     # prediction of a fit that did not see it.
     checks_itself: bool = False
     fit: Step | None = None  # its last step, if it has been run already
 
+    def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
+        for step in islice(self.solver.steps(problem, rng), MOST_STEPS):
+            yield step
+            if step.finished:
+                return
 
-def candidates(
-    problem: Problem, rank: int | None, largest: int, rng: Generator, mixed: Step | None = None
-) -> list[Candidate]:
-    """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit.
 
-    `mixed` is the mixtures' fit, if they have been tried first.
-    """
-    entrants = [
-        Candidate(PLAIN, FactorModel(rank=largest)),
-        Candidate("the means of the columns", Means()),
-        Candidate(
-            "low rank with uneven noise and outliers", FactorModel(rank=largest, heavy_tails=True)
-        ),
-        Candidate(
-            "low rank with a centre, scale and noise level for each column",
-            FactorModel(rank=largest, standardised=True),
-        ),
-    ]
-    if not is_well_mixed(problem, rng):
-        grown = FactorModel(rank=largest, from_core=True)
-        entrants.append(Candidate("low rank, grown from the densest block", grown))
-    if rank is None and not limits_rank(problem, largest) and may_be_table(problem):
-        entrants.append(Candidate(MIXTURES, Mixture(), checks_itself=True, fit=mixed))
-    return [each for each in entrants if not each.solver.declines(problem)]
+def candidates(problem: Problem, largest: int, findings: Findings) -> Iterator[Candidate]:
+    """The simplest come first, and win a tie. `largest` limits the rank."""
+    is_large = problem.operator.size > LARGE
+    warm = findings.fit if is_large else None
+    yield Candidate(PLAIN, FactorModel(rank=largest, warm=warm))
+    if findings.are_plain:
+        return
+    yield Candidate("the means of the columns", Means())
+    uneven = FactorModel(rank=largest, heavy_tails=True, warm=warm)
+    yield Candidate("low rank with uneven noise and outliers", uneven)
+    spreads = Columns.of(problem).spreads
+    if not is_large or findings.is_weak or spreads.max() > UNLIKE * spreads.min():
+        standardised = FactorModel(rank=largest, standardised=True)
+        yield Candidate("low rank with a centre, scale and noise level for each column", standardised)
+    if findings.is_clustered:
+        yield Candidate(PLAIN, FactorModel(rank=largest, start=from_core))
+    if findings.is_clustered and not is_large:
+        wide = min(largest, 2 * findings.fit.rank + 4)
+        yield Candidate(PLAIN, FactorModel(rank=wide, start=from_least_squares))
+    if findings.has_heavy_tails and not is_large:
+        yield Candidate("low rank plus a few wild entries, by robust PCA", Robust(rank=largest))

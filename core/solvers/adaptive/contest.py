@@ -1,23 +1,27 @@
 """Choosing among models by their errors on held-out samples."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
 from ...arrays import Flags, Floats, Indices
 from ...estimates.held_out import HeldOut
-from ...problems.columns import column_means, column_spreads
+from ...problems.columns import Columns
+from ...linalg.lowrank import LowRank
+from .state import BREAKDOWNS
 from ...problems.problem import Problem
-from ...problems.subsets import Split, entries_of, folds
+from ...problems.subsets import Split, entries_of, folds, pattern_of
 from ..base import Step
 from .candidates import Candidate
 
 MOST_FOLDS = 5
 ENOUGH = 1000  # held-out samples, to choose by
 FEWEST = 100  # and to report an error from
-CLEARLY = 2.5  # standard errors
+CLEARLY, BETTER = 2.5, 1.0  # standard errors: to put a model out, and to beat a simpler one
 
 
 @dataclass(eq=False)
@@ -33,7 +37,7 @@ class Contest:
     def __init__(self, problem: Problem, candidates: list[Candidate], rng: Generator) -> None:
         self._problem, self._rng = problem, rng
         self.entrants = [Entrant(each, fits=[each.fit] if each.fit else []) for each in candidates]
-        self._units = column_spreads(problem)
+        self._units = Columns.of(problem).spreads
         self._positions: Indices = np.zeros(0, np.intp)
         self._means: list[Floats] = []
 
@@ -45,7 +49,7 @@ class Contest:
             for entrant in self.entrants:
                 yield from self._enter(entrant, split)
             self._positions = np.append(self._positions, fold)
-            self._means.append(column_means(split.training)[split.cols])
+            self._means.append(split.columns.means[split.cols])
             self.entrants = self._unbeaten(CLEARLY)
             if len(self._positions) >= (FEWEST if len(self.entrants) == 1 else ENOUGH):
                 break
@@ -53,7 +57,16 @@ class Contest:
     @property
     def winner(self) -> Entrant:
         """The simplest of those that are about as good as the best."""
-        return self._unbeaten(0.5)[0]
+        return self._unbeaten(BETTER)[0]
+
+    def best_fit(self, entrant: Entrant) -> Step:
+        """Of its fits, the closest to all the samples: another may have fallen into a trap."""
+        return min(entrant.fits, key=self.misfit)
+
+    def misfit(self, fit: Step) -> float:
+        pattern = pattern_of(self._problem)
+        misses = fit.estimate.predict(pattern.rows, pattern.cols) - self._problem.measurements
+        return float(np.abs(misses / self._units[pattern.cols]).sum())
 
     def report(self, entrant: Entrant) -> HeldOut:
         rows, cols = entries_of(self._problem, self._positions)
@@ -63,14 +76,17 @@ class Contest:
 
     def _enter(self, entrant: Entrant, split: Split) -> Iterator[Candidate]:
         candidate = entrant.candidate
-        if not (candidate.checks_itself and entrant.fits):
+        if candidate.fit:
+            entrant.fits = [candidate.fit]
+        elif not (candidate.checks_itself and entrant.fits):
             problem = self._problem if candidate.checks_itself else split.training
-            for step in candidate.solver.steps(problem, self._rng):
-                yield candidate
-                if step.finished:
-                    break
-            entrant.fits.append(step)
-        entrant.predictions.append(entrant.fits[-1].estimate.predict(split.rows, split.cols))
+            fit = Step(LowRank.zero(problem.shape))
+            with suppress(*BREAKDOWNS):  # it is judged by as far as it got
+                for fit in candidate.steps(problem, self._rng):  # noqa: B007
+                    yield candidate
+            entrant.fits.append(fit)
+        predictions = entrant.fits[-1].estimate.predict(split.rows, split.cols)
+        entrant.predictions.append(np.nan_to_num(predictions))
 
     def _unbeaten(self, margin: float) -> list[Entrant]:
         """Squared error is what counts. Where outliers blur it, Huber's loss decides."""

@@ -7,11 +7,12 @@ from numpy.random import Generator
 
 from ...estimates.held_out import HeldOut
 from ...estimates.protocol import Estimate
-from ...problems.columns import column_spreads
+from ...problems.columns import Columns
 from ...problems.problem import Problem
 
 PROBES = 5000
 FEW = 20  # held-out samples
+NOT_UNIQUE = "other fits of this rank match the samples just as exactly"
 
 
 def doubts_about(held_out: HeldOut | None) -> list[str]:
@@ -31,7 +32,7 @@ def disagreement(
 ) -> list[str]:
     """Held-out samples lie where the samples do. Elsewhere, fits that did as well may part ways."""
     rows, cols = (rng.choice(np.flatnonzero(each), PROBES) for each in problem.operator.degrees)
-    own, units = estimate.predict(rows, cols), column_spreads(problem)[cols]
+    own, units = estimate.predict(rows, cols), Columns.of(problem).spreads[cols]
     gaps = [np.mean(((other.predict(rows, cols) - own) / units) ** 2) for other in others]
     # The median error of a Gaussian is 0.67 of its root mean square.
     error = np.median(np.abs(held_out.scaled_errors[0])) / 0.67

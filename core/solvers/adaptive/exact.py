@@ -1,22 +1,28 @@
 """The first thing that the default tries: a plain fit, which may well be exact."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
-from ...problems.entries import Entries
+from ...linalg.ridge import fit_rows
+from ...linalg.sparse import Sparse
+from ...problems.entries import AllEntries, Entries
 from ...problems.mixing import is_well_mixed
 from ...problems.problem import Problem
-from ...problems.subsets import Split, entries_of
-from .search import affordable_rank, anneal, find_rank, settle, trim
-from .starts import MOST_SWEEPS, from_core, from_least_squares
-from .state import EXACT, AdaptiveState
+from ...problems.subsets import Split, entries_of, pattern_of
+from .search import affordable_rank, anneal, find_rank, trim
+from .starts import Start, MOST_SWEEPS, from_core, from_hubs, from_least_squares, from_svd
+from .state import BREAKDOWNS, EXACT, AdaptiveState
 
 MOST_WITNESSES = 2000
 FEWEST_WITNESSES = 3
 PLENTY = 3  # samples for each degree of freedom, from which on a fit is seldom trapped
+SPARE = 1.05  # the same, for an exact fit to be no accident
+MISSED = 0.03  # a column's residual, against its spread
+SINGULAR = 1e-6  # an eigenvalue of a line's normal equations, against the usual one
 
 
 def witnesses(problem: Problem, rank: int | None, rng: Generator) -> Split:
@@ -35,53 +41,102 @@ def witnesses(problem: Problem, rank: int | None, rng: Generator) -> Split:
 
 
 class ExactSearch:
-    """`state` is the plain fit, or the exact one that another start has led to."""
+    """`state` is the plain fit, or the exact one of lowest rank that another start has led to."""
 
     def __init__(self, split: Split, rank: int | None, largest: int, rng: Generator) -> None:
         self.split, self._largest, self._rng = split, largest, rng
         self.state = AdaptiveState(split.training, rng)
         # A rank that the samples cannot pay for is only a limit to the search.
         self.rank = rank if rank and rank <= affordable_rank(split.training) else None
-
-    @property
-    def succeeded(self) -> bool:
-        return self._is_confirmed(self.state)
+        self.is_confirmed = False  # exact, also on the witnesses
+        self.is_firm = False  # and the samples leave its factors no freedom
 
     def first_fit(self) -> Iterator[None]:
-        if self.rank:
-            return anneal(self.state, self.rank)
-        return find_rank(self.state, self._largest)
+        state = self.state
+        yield from anneal(state, self.rank) if self.rank else find_rank(state, self._largest)
+        yield from trim(state)
+        self._consider(state)
 
     def other_starts(self) -> Iterator[None]:
-        for state, sweeps in self._attempts():
-            yield from chain(sweeps, trim(state))
-            if self._is_confirmed(state):
-                self.state = state
+        if self.is_firm:
+            return
+        for start, rank in self._plan():
+            state = AdaptiveState(self.split.training, self._rng)
+            with suppress(*BREAKDOWNS):
+                yield from islice(start(state, rank), MOST_SWEEPS)
+                yield from trim(state)
+                self._consider(state)
+            if self.is_firm:
                 return
 
-    def _attempts(self) -> Iterator[tuple[AdaptiveState, Iterator[None]]]:
-        problem, rng, found = self.split.training, self._rng, self.state.rank
+    def _plan(self) -> Iterator[tuple[Start, int]]:
+        problem, found = self.split.training, self.state.rank
         largest = min(self._largest, affordable_rank(problem))
-        if not is_well_mixed(problem, rng):
-            state = AdaptiveState(problem, rng)
-            start = from_core(state, largest, rng)
-            yield state, chain(start, islice(settle(state, caution=0.0), MOST_SWEEPS))
-        # Scarce samples are weak evidence for a column, unless it makes the fit exact.
-        ranks = [self.rank] if self.rank else range(max(found, 1), min(found + 2, largest) + 1)
-        for rank in ranks:
-            if problem.operator.size < PLENTY * problem.degrees_of_freedom(rank):
-                state = AdaptiveState(problem, rng)
-                if self.rank:
-                    yield state, from_least_squares(state, rank, rng)
-                else:
-                    yield state, islice(anneal(state, rank), MOST_SWEEPS)
+        if isinstance(problem.operator, AllEntries):
+            yield from_svd, largest
+            return
+        ranks: Sequence[int] = range(max(found, 1), min(found + 2, largest) + 1)
+        if self.state.is_exact:  # with too many columns, it may be
+            ranks = range(max(found - 2, 1), found)
+        elif self.rank:
+            ranks = [self.rank]
+        needed = PLENTY * problem.degrees_of_freedom(max(ranks, default=0))
+        is_hard = self.state.is_exact or problem.operator.size < needed
+        if isinstance(problem.operator, Entries) and (is_hard or not is_well_mixed(problem, self._rng)):
+            yield from_core, largest
+            yield from ((from_hubs, rank) for rank in ranks)
+        if is_hard and self.rank in ranks:
+            yield from ((from_least_squares, largest), (find_rank, largest))
+        elif is_hard:  # scarce samples are weak evidence for a column, unless it fits them exactly
+            yield from ((anneal, rank) for rank in ranks)
 
-    def _is_confirmed(self, state: AdaptiveState) -> bool:
-        """Whether it is exact, and predicts the witnesses whose lines have enough samples."""
-        if not state.is_exact:
-            return False
-        split, degrees = self.split, state.degrees
+    def _consider(self, state: AdaptiveState) -> None:
+        is_simpler = not self.is_confirmed or state.rank < self.state.rank
+        if is_simpler and self._fits_every_column(state) and self._predicts_witnesses(state):
+            self.state, self.is_confirmed, self.is_firm = state, True, _is_firm(state, self._rng)
+
+    def _fits_every_column(self, state: AdaptiveState) -> bool:
+        """A column in small units can be missed altogether, and hardly show in the residual."""
+        problem = state.problem
+        if not state.is_exact or not isinstance(problem.operator, Entries):
+            return state.is_exact
+        allowed = (MISSED * self.split.columns.spreads) ** 2 * np.maximum(state.degrees[1], 1)
+        if state.error**2 <= allowed.min():
+            return True
+        squares = problem.residual(state.estimate) ** 2
+        return bool((np.bincount(pattern_of(problem).cols, squares, len(allowed)) <= allowed).all())
+
+    def _predicts_witnesses(self, state: AdaptiveState) -> bool:
+        """Those, that is, whose row and column have enough samples left."""
+        split, degrees, problem = self.split, state.degrees, state.problem
         fair = np.minimum(degrees[0][split.rows], degrees[1][split.cols]) > state.rank
         misses = (state.estimate.predict(split.rows, split.cols) - split.values)[fair]
-        typical = state.spread / np.sqrt(state.problem.operator.size)
+        typical = state.spread / np.sqrt(problem.operator.size)
+        if len(misses) < FEWEST_WITNESSES and state.rank not in (0, 1, self.rank):
+            # Unwitnessed, a rank that was picked to fit must leave samples to spare.
+            return problem.operator.size >= SPARE * problem.degrees_of_freedom(state.rank)
         return bool((np.abs(misses) <= np.sqrt(EXACT) * typical).all())
+
+
+def _is_firm(state: AdaptiveState, rng: Generator) -> bool:
+    """Whether each line with ample samples is pinned down by them.
+
+    A spare column that lives in the holes, or on one outlier, is exact too. It shows as lines
+    whose normal equations are singular, or as a row and a column that have a direction to themselves.
+    """
+    problem, svd = state.problem, state.estimate.svd()
+    if not state.rank or not isinstance(problem.operator, Entries):
+        return True
+    if all((basis**2).sum(axis=1).max() > 1 - SINGULAR for basis in (svd.u, svd.v)):
+        return False
+    if not problem.operator.has_holes:
+        return True
+    for view, basis, degrees in zip((problem, problem.transposed), (svd.v, svd.u), state.degrees, strict=True):
+        # Solve each line's equations for a random right side, which a singular one blows up.
+        ample = np.flatnonzero(degrees >= 2 * state.rank)
+        data, pull = Sparse(pattern_of(view), view.measurements), rng.choice([-1.0, 1.0], (len(degrees), state.rank))
+        ridge = np.full(state.rank, SINGULAR**2)
+        solved = fit_rows(data, basis, ridge, pull=pull * state.spread).factor[ample] / state.spread
+        if (np.abs(solved).max(axis=1) * degrees[ample] / len(basis) > 1 / SINGULAR).any():
+            return False
+    return True

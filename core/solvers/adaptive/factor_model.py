@@ -3,18 +3,17 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
 
 import numpy as np
 from numpy.random import Generator
 
 from ...linalg.lowrank import LowRank
-from ...problems.columns import column_means, column_spreads
+from ...problems.columns import Columns
 from ...problems.problem import Problem
 from ...problems.subsets import pattern_of
 from ..base import Solver, Step
 from .search import SETTLED, find_rank, settle, trim
-from .starts import MOST_SWEEPS, from_core
+from .starts import Start
 from .state import AdaptiveState
 from .uneven import UnevenState
 
@@ -25,8 +24,8 @@ class FactorModel(Solver):
 
     standardised: bool = False  # each column has a centre and a scale; that takes one of the rank
     heavy_tails: bool = False
-    from_core: bool = False
-    start: LowRank | None = None  # the same model's fit of most of these samples
+    start: Start | None = None  # other than one SVD
+    warm: LowRank | None = None  # a fit of most of these samples, to go on from
 
     @property
     def has_even_noise(self) -> bool:
@@ -36,28 +35,38 @@ class FactorModel(Solver):
         n, largest = problem.shape[1], self.largest_rank(problem) - self.standardised
         shift, scales = np.zeros(n), np.ones((n, 1))
         if self.standardised:
-            shift, scales = column_means(problem), column_spreads(problem)[:, None]
-            cols = pattern_of(problem).cols
+            columns, cols = Columns.of(problem), pattern_of(problem).cols
+            shift, scales = columns.means, columns.spreads[:, None]
             values = (problem.measurements - shift[cols]) / scales[cols, 0]
             problem = Problem(problem.operator, values)
         state = AdaptiveState(problem, rng)
         if not self.has_even_noise:
             state = UnevenState(problem, rng, self.standardised, self.heavy_tails)
-        sweeps: Iterator[None] = iter(())
-        if self.start:
-            right = self.start.right.copy()
+        if self.warm:
+            right = self.warm.right.copy()
             right[:, -1:] -= shift[:, None]
-            state.start_from(LowRank(self.start.left, right / scales))
-            sweeps = settle(state)
-        elif self.from_core:
-            sweeps = chain(from_core(state, largest, rng), settle(state))
-        last = settle(state, SETTLED / 10 if self.start else SETTLED)
-        for _ in islice(chain(sweeps, find_rank(state, largest), last, trim(state)), MOST_SWEEPS):
+            state.start_from(LowRank(self.warm.left, right / scales))
+        for _ in self._fit(state, largest):
             estimate = state.estimate
             right = estimate.right * scales
             right[:, -1:] += shift[:, None]
             sigma = math.sqrt(state.noise) * float(np.exp(np.log(scales).mean()))
             yield Step(LowRank(estimate.left, right), details={"sigma": sigma})
+
+    def _fit(self, state: AdaptiveState, largest: int) -> Iterator[None]:
+        if not self.warm:
+            if self.start:
+                yield from self.start(state, largest)
+                yield from settle(state, SETTLED / 5)
+                state.keep(state.evidence() > 0)
+            yield from find_rank(state, largest)
+        if isinstance(state, UnevenState):
+            state.learns_noise = True
+        if self.warm or isinstance(state, UnevenState):
+            yield from settle(state)
+            yield from find_rank(state, largest)
+        yield from settle(state, SETTLED / 10 if self.warm else SETTLED)
+        yield from trim(state)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +75,8 @@ class Means(Solver):
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         values, counts = problem.measurements, problem.operator.degrees[1]
-        means = column_means(problem)
-        chance = column_spreads(problem) ** 2 / np.maximum(counts, 1)
+        columns = Columns.of(problem)
+        means, chance = columns.means, columns.spreads**2 / np.maximum(counts, 1)
         real = max(float(np.mean((means - values.mean()) ** 2 - chance)), 0.0)
         means = values.mean() + (means - values.mean()) * real / (real + chance)
         estimate = LowRank(np.ones((problem.shape[0], 1)), means[:, None])

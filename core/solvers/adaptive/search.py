@@ -8,6 +8,7 @@ from ...problems.problem import Problem
 from .state import AdaptiveState
 
 FIRST_COLUMNS = 6
+MOST_SWEEPS = 300  # for any one stage
 COOLING = 0.7
 WEAK = 0.1  # a singular value, against the largest
 SETTLED = 0.01  # the fall in the noise variance, in one sweep, below which columns are judged
@@ -35,7 +36,7 @@ def find_rank(state: AdaptiveState, largest: int) -> Iterator[None]:
 
 def settle(state: AdaptiveState, fall: float = SETTLED, caution: float = 1.0) -> Iterator[None]:
     """Sweep until the fit is exact, or the noise changes by less than `fall`."""
-    for sweep in count(1):
+    for sweep in range(1, MOST_SWEEPS):
         change = abs(state.sweep(caution))
         yield
         if state.is_exact or (sweep >= 4 and change < fall):

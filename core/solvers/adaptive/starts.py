@@ -1,29 +1,30 @@
 """Other places to start from, for when one SVD of the samples misleads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
-from numpy.random import Generator
 
 from ...arrays import Flags, Floats
-from ...linalg.lowrank import LowRank
+from ...linalg.lowrank import LowRank, ThinSVD
 from ...problems.problem import Problem
 from ...problems.subsets import block
 from ..als import ALS
-from ..icmc import cascade
-from .search import find_rank, trim
-from .state import AdaptiveState
+from ..icmc import ICMC, cascade
+from .search import MOST_SWEEPS, find_rank, settle, trim
+from .state import EXACT, AdaptiveState
 
-MOST_SWEEPS = 300
 LARGEST_CORE = 200  # rows, and columns
+LARGEST_SVD = 2e8  # multiplications
+
+Start = Callable[[AdaptiveState, int], Iterator[None]]  # fills the state, up to a rank
 
 
-def from_core(state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]:
+def from_core(state: AdaptiveState, rank: int) -> Iterator[None]:
     """Fit a block that is densely sampled, then solve the other lines outwards from it."""
     problem = state.problem
     solved = _dense_block(problem)
-    core = AdaptiveState(block(problem, *solved), rng)
+    core = AdaptiveState(block(problem, *solved), state.rng)
     yield from find_rank(core, rank)
     yield from trim(core)
     if not core.rank:
@@ -43,6 +44,7 @@ def from_core(state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]
         if not reached:
             break
     state.start_from(LowRank(*factors))
+    yield from settle(state, caution=0.0)
 
 
 def _dense_block(problem: Problem) -> list[Flags]:
@@ -65,10 +67,20 @@ def _most(counts: Floats, how_many: int) -> Flags:
     return flags
 
 
-def from_least_squares(state: AdaptiveState, rank: int, rng: Generator) -> Iterator[None]:
+def from_hubs(state: AdaptiveState, rank: int) -> Iterator[None]:
+    """ICMC's cascade, which needs no fit to start from."""
+    for step in islice(ICMC(rank=rank).steps(state.problem, state.rng), MOST_SWEEPS):
+        yield
+        if not step.searching:
+            break
+    assert isinstance(step.estimate, LowRank)
+    state.start_from(step.estimate)
+
+
+def from_least_squares(state: AdaptiveState, rank: int) -> Iterator[None]:
     """Plain ALS, which keeps every column however little evidence it has so far."""
     error = np.inf
-    for step in islice(ALS(rank=rank).steps(state.problem, rng), MOST_SWEEPS):
+    for step in islice(ALS(rank=rank).steps(state.problem, state.rng), MOST_SWEEPS):
         yield
         assert step.residual is not None and isinstance(step.estimate, LowRank)
         if not 1e-6 * state.spread < step.residual < 0.998 * error:
@@ -76,3 +88,15 @@ def from_least_squares(state: AdaptiveState, rank: int, rng: Generator) -> Itera
         error = step.residual
     assert isinstance(step.estimate, LowRank)
     state.start_from(step.estimate)
+
+
+def from_svd(state: AdaptiveState, rank: int) -> Iterator[None]:
+    """When every entry is seen, the singular values tell at once if a rank is exact."""
+    m, n = state.problem.shape
+    if m * n * min(m, n) > LARGEST_SVD:
+        return
+    u, values, vt = np.linalg.svd(state.problem.measurements.reshape(m, n), full_matrices=False)
+    needed = int(np.count_nonzero(values > EXACT * state.spread / np.sqrt(len(values))))
+    if needed <= rank:
+        state.start_from(ThinSVD(u, values, vt.T).top(needed).matrix())
+    yield

@@ -16,23 +16,24 @@ from .residual_pattern import ResidualPattern
 EXACT = 1e-5  # a residual, against the samples' spread
 RESTRAINT = 0.25  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
 LEAST_PATTERN = 1e-4  # of the noise's strength; a pattern in a few rows passes for chance
+BREAKDOWNS = FloatingPointError, np.linalg.LinAlgError  # they end one attempt, not the run
 
 
 class AdaptiveState:
     """Both factors, each entry's variance, and the noise variance. Index 0 is left, 1 is right."""
 
     def __init__(self, problem: Problem, rng: Generator) -> None:
-        self.problem, self._rng = problem, rng
+        self.problem, self.rng = problem, rng
         self._pattern, self._restraint = ResidualPattern(problem.operator, rng), 0.0
         self.factors = [np.zeros((side, 0)) for side in problem.shape]
         self.variances = list(self.factors)
         self.error = problem.norm
         self.noise = problem.mean_square
-        self.least_noise = SMALLEST_NOISE * problem.mean_square
         self.stretch = 1.0
         # About the mean, or a large shift would make any fit look exact.
         squares = problem.norm**2 - problem.measurements.sum() ** 2 / problem.operator.size
-        self.spread = float(np.sqrt(max(squares, 1e-4 * problem.norm**2)))
+        self.spread = float(np.sqrt(max(squares, 1e-8 * problem.norm**2)))
+        self.least_noise = SMALLEST_NOISE * (self.spread**2 / problem.operator.size or 1.0)
 
     @property
     def degrees(self) -> tuple[Floats, Floats]:
@@ -53,13 +54,13 @@ class AdaptiveState:
     def add_columns(self, count: int) -> None:
         if not count:
             return
-        new = spectral_estimate(self.problem, self._residual(), count, self._rng)
+        new = spectral_estimate(self.problem, self._residual(), count, self.rng)
         self.factors = [
             np.hstack([old, factor / np.sqrt(2)])
             for old, factor in zip(self.factors, (new.left, new.right), strict=True)
         ]
         self.variances = [np.pad(old, ((0, 0), (0, count))) for old in self.variances]
-        self.stretch, self._pattern = 1.0, ResidualPattern(self.problem.operator, self._rng)
+        self.stretch, self._pattern = 1.0, ResidualPattern(self.problem.operator, self.rng)
 
     def start_from(self, matrix: LowRank) -> None:
         """Take over another fit. What it leaves of the samples is the noise."""
@@ -67,7 +68,7 @@ class AdaptiveState:
         self.variances = [np.zeros(factor.shape) for factor in self.factors]
         self._measure()
         self.noise = max(self.error**2 / self.problem.operator.size, self.least_noise)
-        self.stretch, self._pattern = 1.0, ResidualPattern(self.problem.operator, self._rng)
+        self.stretch, self._pattern = 1.0, ResidualPattern(self.problem.operator, self.rng)
 
     def keep(self, columns: Flags) -> None:
         self.factors = [factor[:, columns] for factor in self.factors]
@@ -134,7 +135,8 @@ class AdaptiveState:
         degrees, other = self.degrees[side][:, None], 1 - side
         doubt = caution * self._mean(other, self.variances[other])
         ridge = self.noise / self._prior(side) + degrees * doubt + self._restraint
-        return ridge, degrees * self._mean(other, self.factors[other] ** 2)
+        gram = degrees * self._mean(other, self.factors[other] ** 2)
+        return np.maximum(ridge, SMALLEST_NOISE * gram), gram
 
     def _prior(self, side: int) -> Floats:
         squares = self.factors[side] ** 2 + self.variances[side]

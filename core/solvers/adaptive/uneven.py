@@ -1,5 +1,6 @@
 """The sweep under noise that differs from row to row and column to column, and has heavy tails."""
 
+
 import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln
@@ -12,11 +13,12 @@ from ...problems.weighted import WeightedEntries, flip
 from .state import AdaptiveState
 
 TAILS = np.array([1.5, 3.0, 6.0, 12.0, 50.0])  # Student's degrees of freedom
+GROSS = 30  # a squared residual against the median one, at which a sample counts for half
 ENOUGH = 1000  # samples, to choose the tail by
 
 
 class UnevenNoise:
-    """Sample (i, j) has Student's t noise of squared scale `level` a_i b_j, learned by EM."""
+    """Sample (i, j) has Student's t noise of squared scale s^2 a_i b_j, learned by EM."""
 
     def __init__(self, problem: Problem, heavy_tails: bool) -> None:
         pattern = pattern_of(problem)
@@ -24,15 +26,21 @@ class UnevenNoise:
         self._counts = problem.operator.degrees
         self._heavy_tails = heavy_tails
         self._scales = [np.ones(side) for side in problem.shape]
-        self._trust: Floats | float = 1.0  # each sample's: near 0 for an outlier
-        self.level = 1.0
+        self._trust = np.ones(problem.operator.size)  # each sample's: near 0 for an outlier
+
+    def wary_precisions(self, squares: Floats) -> Floats:
+        """One level for all, but for gross outliers."""
+        self._trust = np.ones(len(squares))
+        if self._heavy_tails:
+            self._trust /= 1 + squares / (GROSS * np.median(squares[:: 1 + len(squares) // ENOUGH]))
+        return self._trust * self._trust.sum() / float(self._trust @ squares)
 
     def precisions(self, squares: Floats) -> Floats:
         """Learn from each sample's expected squared residual, and say how much it should count."""
         for side, other in ((1, 0), (0, 1)):
             shares = self._trust * squares / self._scales[other][self._lines[other]]
-            self.level, self._scales[side] = _pooled(self._lines[side], shares, self._counts[side])
-        variances = self.level * self._scales[0][self._lines[0]] * self._scales[1][self._lines[1]]
+            level, self._scales[side] = _pooled(self._lines[side], shares, self._counts[side])
+        variances = level * self._scales[0][self._lines[0]] * self._scales[1][self._lines[1]]
         if self._heavy_tails:
             scaled = squares / variances
             tail = _likeliest_tail(scaled[:: 1 + len(scaled) // ENOUGH])
@@ -62,15 +70,20 @@ def _likeliest_tail(scaled: Floats) -> float:
 
 
 class UnevenState(AdaptiveState):
-    """Before each sweep the samples are weighed anew. The columns may have centres, too."""
+    """Before each sweep the samples are weighed anew. The columns may have centres, too.
+
+    Signal that is not yet fitted looks just like uneven, heavy-tailed noise, and a noise model that
+    learned it would hide it for good. So until it `learns_noise`, only gross outliers count for less.
+    """
 
     def __init__(self, problem: Problem, rng: Generator, centred: bool, heavy_tails: bool) -> None:
         super().__init__(problem, rng)
         self._samples, self._places = problem.measurements, pattern_of(problem)
         self._flipped = flip(self._places)
-        self._model = UnevenNoise(problem, heavy_tails)
+        self._model, self.learns_noise = UnevenNoise(problem, heavy_tails), False
         self.centres = np.zeros(problem.shape[1]) if centred else None
-        self._weigh_first((self._samples - np.median(self._samples)) ** 2)
+        self._weigh((self._samples - np.median(self._samples)) ** 2)
+        self._measure()
         self.noise = max(self.noise, self.error**2 / len(self._samples))
 
     def start_from(self, matrix: LowRank) -> None:
@@ -78,22 +91,21 @@ class UnevenState(AdaptiveState):
             self.centres = matrix.right[:, -1]
             matrix = LowRank(matrix.left[:, :-1], matrix.right[:, :-1])
         super().start_from(matrix)
-        self._weigh_first(self._misses() ** 2)
+        self._weigh(self._misses() ** 2)
 
     @property
     def estimate(self) -> LowRank:
         if self.centres is None:
             return super().estimate
-        return super().estimate + LowRank(
-            np.ones((self.problem.shape[0], 1)), self.centres[:, None]
-        )
+        ones = np.ones((self.problem.shape[0], 1))
+        return super().estimate + LowRank(ones, self.centres[:, None])
 
     @property
     def is_exact(self) -> bool:
         return False  # some lines may be fitted exactly long before the others
 
     def sweep(self, caution: float) -> float:
-        before = self._model.level
+        before = self.noise
         super().sweep(caution)
         (left, right), (left_doubt, right_doubt) = self.factors, self.variances
         doubts = LowRank(left**2, right_doubt) + LowRank(left_doubt, right**2)
@@ -103,18 +115,17 @@ class UnevenState(AdaptiveState):
             shifts = sums[:, 0] / np.where(self.degrees[1] > 0, self.degrees[1], 1)
             self.centres, misses = self.centres + shifts, misses - shifts[self._places.cols]
         self._weigh(misses**2 + self.problem.operator.forward(doubts))
-        return 1 - self._model.level / before
+        return 1 - self.noise / before
 
     def _misses(self) -> Floats:
         return self._samples - self.problem.operator.forward(self.estimate)
 
-    def _weigh_first(self, squares: Floats) -> None:
-        for _ in range(4):
-            self._weigh(squares + 0.1 * np.median(squares))
-        self._measure()
-
     def _weigh(self, squares: Floats) -> None:
-        precisions = self._model.precisions(squares + self.least_noise)
+        squares = squares + self.least_noise
+        if self.learns_noise:
+            precisions = self._model.precisions(squares)
+        else:
+            precisions = self._model.wary_precisions(squares)
         self.noise = 1 / float(precisions.mean())
         values = self._samples
         if self.centres is not None:
