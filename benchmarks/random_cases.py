@@ -1,5 +1,6 @@
 """Random completion problems of every sort, on which the default is held against the others."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,8 +32,25 @@ class Case:
         """In the truth's standard deviations, so that a shift does not flatter it."""
         return float(np.sqrt(np.mean((estimate - self.truth)[self.scored] ** 2)) / self.truth.std())
 
-    def rival_error(self, solver: str) -> float:
-        return self.error(complete(self.data, self.rank, solver, max_iter=300).to_array())
+
+@dataclass(frozen=True)
+class Verdict:
+    error: float
+    unsure: bool
+    rival: str  # the best of the others
+    rival_error: float
+
+    @property
+    def keeps_up(self) -> bool:
+        return self.error <= max(EXACT, MARGIN * self.rival_error)
+
+
+def judge(case: Case, rivals: Iterable[str]) -> Verdict:
+    """The default against the others, each of which has the same data and 300 iterations."""
+    results = {name: complete(case.data, case.rank, name, max_iter=300) for name in rivals}
+    errors = {name: case.error(result.to_array()) for name, result in results.items()}
+    best, default = min(errors, key=errors.__getitem__), complete(case.data, case.rank)
+    return Verdict(case.error(default.to_array()), default.unsure, best, errors[best])
 
 
 def draw_case(seed: int, longest: int = 150) -> Case:

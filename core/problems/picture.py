@@ -29,6 +29,10 @@ class PictureProblem(Problem):
     def kinds(self) -> tuple[str, ...]:
         return "entries", "pictures"
 
+    @property
+    def bundle(self) -> int:
+        return self.channels
+
     @classmethod
     def from_pixels(
         cls, rows: Indices, cols: Indices, values: Floats, shape: tuple[int, ...]

@@ -72,6 +72,11 @@ class Problem:
         kind = self.operator.kind
         return (kind, "tables") if kind == "entries" else (kind,)
 
+    @property
+    def bundle(self) -> int:
+        """How many samples in a row are seen, and spoilt, together. They are held out together."""
+        return 1
+
     @cached_property
     def transposed(self) -> "Problem":
         """The same problem for X.T, so that one piece of code fits either factor."""

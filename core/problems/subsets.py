@@ -82,9 +82,15 @@ class Split:
         return Columns.of(self.training)
 
 
-def folds(problem: Problem, rng: Generator) -> list[Indices]:
-    """Positions to hold out in turn. None is in two folds."""
-    count = problem.operator.size
-    size = min(-(-count // HELD_OUT), LARGEST_FOLD)
-    order = rng.choice(count, min(count, HELD_OUT * size), replace=False)
-    return [order[first : first + size] for first in range(0, len(order), size)]
+def folds(problem: Problem, rng: Generator, bundle: int = 1) -> list[Indices]:
+    """Positions to hold out in turn, in whole bundles. None is in two folds."""
+    count = problem.operator.size // bundle
+    size = min(-(-count // HELD_OUT), LARGEST_FOLD // bundle)
+    order = random_positions(problem, min(count, HELD_OUT * size), rng, bundle)
+    return [order[first : first + size * bundle] for first in range(0, len(order), size * bundle)]
+
+
+def random_positions(problem: Problem, count: int, rng: Generator, bundle: int) -> Indices:
+    """Those of so many bundles of samples."""
+    firsts = bundle * rng.choice(problem.operator.size // bundle, count, replace=False)
+    return (firsts[:, None] + np.arange(bundle)).ravel()

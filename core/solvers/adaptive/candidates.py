@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import numpy as np
 from numpy.random import Generator
 
 from ...problems.columns import Columns
@@ -15,9 +14,8 @@ from .factor_model import FactorModel, Means
 from .findings import Findings
 from .starts import from_core, from_least_squares
 
-PLAIN = "low rank with even noise"
+PLAIN = "low rank with one noise level"
 MIXTURES = "a blend of mixtures of low-rank parts"
-LARGE = 100_000  # samples, past which a model must be worth a fit from nothing
 UNLIKE = 15  # the widest column's spread over the narrowest's, if they differ in units
 MOST_STEPS = 500
 
@@ -40,22 +38,27 @@ class Candidate:
 
 def candidates(problem: Problem, largest: int, findings: Findings) -> Iterator[Candidate]:
     """The simplest come first, and win a tie. `largest` limits the rank."""
-    is_large = problem.operator.size > LARGE
+    is_large = findings.is_large
     warm = findings.fit if is_large else None
     yield Candidate(PLAIN, FactorModel(rank=largest, warm=warm))
     if findings.are_plain:
         return
-    yield Candidate("the means of the columns", Means())
-    uneven = FactorModel(rank=largest, heavy_tails=True, warm=warm)
-    yield Candidate("low rank with uneven noise and outliers", uneven)
-    spreads = Columns.of(problem).spreads
-    if not is_large or findings.is_weak or spreads.max() > UNLIKE * spreads.min():
-        standardised = FactorModel(rank=largest, standardised=True)
-        yield Candidate("low rank with a centre, scale and noise level for each column", standardised)
     if findings.is_clustered:
         yield Candidate(PLAIN, FactorModel(rank=largest, start=from_core))
     if findings.is_clustered and not is_large:
         wide = min(largest, 2 * findings.fit.rank + 4)
         yield Candidate(PLAIN, FactorModel(rank=wide, start=from_least_squares))
+    yield Candidate("the means of the columns", Means())
+    # A fit that has learned outliers is no place to start from.
+    uneven = FactorModel(
+        rank=largest, heavy_tails=True, warm=None if findings.has_heavy_tails else warm
+    )
+    yield Candidate("low rank with uneven noise and outliers", uneven)
+    spreads = Columns.of(problem).spreads
+    if not is_large or findings.is_weak or spreads.max() > UNLIKE * spreads.min():
+        standardised = FactorModel(rank=largest, standardised=True)
+        yield Candidate(
+            "low rank with a centre, scale and noise level for each column", standardised
+        )
     if findings.has_heavy_tails and not is_large:
         yield Candidate("low rank plus a few wild entries, by robust PCA", Robust(rank=largest))

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
 from ...arrays import Flags, Floats, Indices
 from ...estimates.held_out import HeldOut
-from ...problems.columns import Columns
 from ...linalg.lowrank import LowRank
-from .state import BREAKDOWNS
+from ...problems.columns import Columns
 from ...problems.problem import Problem
-from ...problems.subsets import Split, entries_of, folds, pattern_of
+from ...problems.subsets import Split, entries_of, pattern_of
 from ..base import Step
 from .candidates import Candidate
+from .state import BREAKDOWNS
 
 MOST_FOLDS = 5
 ENOUGH = 1000  # held-out samples, to choose by
@@ -41,23 +40,26 @@ class Contest:
         self._positions: Indices = np.zeros(0, np.intp)
         self._means: list[Floats] = []
 
-    def run(self) -> Iterator[Candidate]:
+    def run(self, folds: list[Indices]) -> Iterator[Candidate]:
         """Yields the one at work, after each of its steps."""
-        for fold in folds(self._problem, self._rng)[:MOST_FOLDS]:
+        for fold in folds[:MOST_FOLDS]:
             fold = np.sort(fold)
             split = Split.of(self._problem, fold)
             for entrant in self.entrants:
                 yield from self._enter(entrant, split)
             self._positions = np.append(self._positions, fold)
             self._means.append(split.columns.means[split.cols])
-            self.entrants = self._unbeaten(CLEARLY)
+            self.entrants = self._unbeaten(self.entrants, CLEARLY)
             if len(self._positions) >= (FEWEST if len(self.entrants) == 1 else ENOUGH):
                 break
 
     @property
     def winner(self) -> Entrant:
         """The simplest of those that are about as good as the best."""
-        return self._unbeaten(BETTER)[0]
+        close = self._unbeaten(self.entrants, BETTER)
+        simplest = close[0].candidate.description  # which several starts may share
+        starts = [each for each in close if each.candidate.description == simplest]
+        return self._unbeaten(starts, 0)[0]
 
     def best_fit(self, entrant: Entrant) -> Step:
         """Of its fits, the closest to all the samples: another may have fallen into a trap."""
@@ -88,18 +90,19 @@ class Contest:
         predictions = entrant.fits[-1].estimate.predict(split.rows, split.cols)
         entrant.predictions.append(np.nan_to_num(predictions))
 
-    def _unbeaten(self, margin: float) -> list[Entrant]:
+    def _unbeaten(self, entrants: list[Entrant], margin: float) -> list[Entrant]:
         """Squared error is what counts. Where outliers blur it, Huber's loss decides."""
-        errors = np.abs([self.report(each).scaled_errors[0] for each in self.entrants])
+        errors = np.abs([self.report(each).scaled_errors[0] for each in entrants])
         kept = np.flatnonzero(_is_near_best(errors**2, CLEARLY))
         capped = np.minimum(errors[kept], 4 * np.median(errors, axis=1).min() + 1e-9)
         kept = kept[_is_near_best(capped * (2 * errors[kept] - capped), margin)]
-        return [self.entrants[index] for index in kept]
+        return [entrants[index] for index in kept]
 
 
 def _is_near_best(losses: Floats, margin: float) -> Flags:
     """For each row, whether its mean is within `margin` standard errors of the least."""
     excess = losses - losses[np.argmin(losses.mean(axis=1))]
-    count = losses.shape[1]
-    doubt = excess.std(axis=1) / np.sqrt(count) if count > 4 else np.inf
+    if (count := losses.shape[1]) < 5:  # too few to tell by
+        return np.ones(len(losses), bool)
+    doubt = excess.std(axis=1) / np.sqrt(count)
     return np.asarray(excess.mean(axis=1) <= margin * doubt)

@@ -11,13 +11,13 @@ from ...estimates.held_out import HeldOut
 from ...linalg.lowrank import LowRank
 from ...problems.entries import Entries
 from ...problems.problem import Problem
-from ...problems.subsets import merge_repeats
+from ...problems.subsets import folds, merge_repeats
 from ..base import LARGEST_RANK, Step
 from ..mixture.solver import Mixture
-from .candidates import LARGE, MIXTURES, PLAIN, Candidate, candidates
+from .candidates import MIXTURES, PLAIN, Candidate, candidates
 from .contest import FEWEST, Contest
 from .doubts import NOT_UNIQUE, disagreement, doubts_about
-from .exact import ExactSearch, witnesses
+from .exact import ExactSearch, spikiness, witnesses
 from .factor_model import FactorModel
 from .findings import Findings
 from .real_tables import is_table, leaves_little, may_be_table
@@ -40,7 +40,8 @@ class Controller:
         self._largest = min(*given.shape, rank or max_rank)
         self._may_mix = other_models and not rank and max_rank == LARGEST_RANK
         self._mixed: Step | None = None  # the mixtures' latest step
-        self._split = witnesses(self._problem, rank, rng)
+        self._bundle = given.bundle
+        self._split = witnesses(self._problem, rank, rng, given.bundle)
         self._search = ExactSearch(self._split, rank, self._largest, rng)
         self._report = Reporter(given, self._split)
 
@@ -58,6 +59,12 @@ class Controller:
         state = search.state
         if search.is_firm:
             yield from self._polish_exact([])
+        elif (
+            state.is_large
+            and search.fits_every_column(state)
+            and spikiness(state.estimate.svd()) < 0.5
+        ):
+            yield from self._polish_exact([NOT_UNIQUE])
         elif not self._has_entries or self._problem.operator.size < 2:
             yield from self._polish(state, None, [])
         else:
@@ -72,8 +79,8 @@ class Controller:
         return not Findings.of(state, self._rng).are_plain
 
     def _try_mixtures(self) -> Iterator[Step]:
-        for self._mixed in Mixture().steps(self._problem, self._rng):
-            step, held_out = self._report.of_candidate(self._mixed), self._mixed.held_out
+        for mixed in Mixture().steps(self._problem, self._rng):
+            self._mixed, step, held_out = mixed, self._report.of_candidate(mixed), mixed.held_out
             if held_out and leaves_little(held_out):
                 step = concluded(step, MIXTURES, held_out, doubts_about(held_out))
                 step = replace(step, finished=True)
@@ -84,15 +91,19 @@ class Controller:
         findings = Findings.of(state, rng)
         if state.is_exact:  # but for something that it misses, or with a column too many
             findings = replace(findings, is_weak=True)
-        if findings.are_plain or not self._other_models:
-            if len(self._split.values) >= FEWEST or problem.operator.size > LARGE or not self._other_models:
-                held_out = self._witnessed(state)
-                return (yield from self._polish(state, held_out, doubts_about(held_out) if held_out else []))
+        is_checked = len(self._split.values) >= FEWEST or state.is_large
+        if not self._other_models or (findings.are_plain and is_checked):
+            held_out = self._witnessed(state)
+            doubts = doubts_about(held_out) if held_out else []
+            return (yield from self._polish(state, held_out, doubts))
         entrants = list(candidates(problem, self._largest, findings))
         if self._may_mix and not findings.are_plain and may_be_table(problem):
             entrants.append(Candidate(MIXTURES, Mixture(), checks_itself=True, fit=self._mixed))
         contest, shown = Contest(problem, entrants, rng), self._report.of_state(state)
-        notes = (f"On held-out samples it is trying {each.description}." for each in contest.run())
+        notes = (
+            f"On held-out samples it is trying {each.description}."
+            for each in contest.run(folds(problem, rng, self._bundle))
+        )
         yield from self._report.meanwhile(shown, notes)
         winner = contest.winner
         held_out, fit = contest.report(winner), contest.best_fit(winner)
@@ -108,7 +119,9 @@ class Controller:
     def _is_shorter(self, fit: Step, held_out: HeldOut) -> bool:
         """Whether this fit and a list of its outliers take fewer numbers than the exact fit."""
         missed = np.mean(np.abs(held_out.scaled_errors[0]) > math.sqrt(PREDICTED))
-        own, exact = map(self._problem.degrees_of_freedom, (fit.estimate.rank, self._search.state.rank))
+        own, exact = map(
+            self._problem.degrees_of_freedom, (fit.estimate.rank, self._search.state.rank)
+        )
         listed = 3 * missed * self._problem.operator.size  # a row, a column and a value for each
         return held_out.median_ratio < PREDICTED and bool(own + listed < exact)
 
@@ -124,12 +137,16 @@ class Controller:
                 yield self._report.of_candidate(fit)
         estimate, choice = fit.estimate, candidate.description
         others = [other.estimate for each in contest.entrants for other in each.fits[-2:]]
-        doubts = doubts_about(held_out) + disagreement(problem, estimate, others, held_out, self._rng)
-        if choice == PLAIN and isinstance(estimate, LowRank):
-            return (yield from self._polish(self._on_all(estimate), held_out, doubts))
+        doubts = doubts_about(held_out) + disagreement(
+            problem, estimate, others, held_out, self._rng
+        )
         if isinstance(estimate, LowRank):
+            if choice == PLAIN and (state := self._on_all(estimate)).is_exact:
+                return (yield from self._polish(state, held_out, doubts))
             choice = f"rank {estimate.rank}: {choice}"
-        yield replace(concluded(self._report.of_candidate(fit), choice, held_out, doubts), finished=True)
+        yield replace(
+            concluded(self._report.of_candidate(fit), choice, held_out, doubts), finished=True
+        )
 
     def _polish_exact(self, doubts: list[str]) -> Iterator[Step]:
         state = self._search.state
@@ -150,9 +167,13 @@ class Controller:
             yield self._sweep(state, lambda _: held_out, doubts)
 
     def _sweep(
-        self, state: AdaptiveState, check: Callable[[AdaptiveState], HeldOut | None], doubts: list[str]
+        self,
+        state: AdaptiveState,
+        check: Callable[[AdaptiveState], HeldOut | None],
+        doubts: list[str],
     ) -> Step:
-        if is_exact := state.is_exact:
+        # Caution slows the last digits, but keeps in check whatever the samples leave free.
+        if is_exact := state.is_exact and not doubts:
             state.noise = max(state.error**2 / state.problem.operator.size, state.least_noise)
         fall = state.sweep(caution=0.0 if is_exact else 1.0)
         level = "no noise" if state.is_exact else f"noise of about {math.sqrt(state.noise):.3g}"

@@ -36,6 +36,6 @@ def disagreement(
     gaps = [np.mean(((other.predict(rows, cols) - own) / units) ** 2) for other in others]
     # The median error of a Gaussian is 0.67 of its root mean square.
     error = np.median(np.abs(held_out.scaled_errors[0])) / 0.67
-    if np.sqrt(np.mean(gaps)) > max(error, 1e-3):
+    if np.sqrt(np.median(gaps)) > max(error, 1e-3):
         return ["fits that predict the held-out samples equally well disagree about the blanks"]
     return []

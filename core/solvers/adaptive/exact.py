@@ -1,31 +1,33 @@
 """The first thing that the default tries: a plain fit, which may well be exact."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
+from ...linalg.lowrank import ThinSVD
 from ...linalg.ridge import fit_rows
 from ...linalg.sparse import Sparse
 from ...problems.entries import AllEntries, Entries
 from ...problems.mixing import is_well_mixed
 from ...problems.problem import Problem
-from ...problems.subsets import Split, entries_of, pattern_of
-from .search import affordable_rank, anneal, find_rank, trim
-from .starts import Start, MOST_SWEEPS, from_core, from_hubs, from_least_squares, from_svd
+from ...problems.subsets import Split, entries_of, pattern_of, random_positions
+from .search import MOST_SWEEPS, affordable_rank, anneal, find_rank, trim
+from .starts import Start, from_core, from_hubs, from_least_squares, from_svd
 from .state import BREAKDOWNS, EXACT, AdaptiveState
 
 MOST_WITNESSES = 2000
 FEWEST_WITNESSES = 3
 PLENTY = 3  # samples for each degree of freedom, from which on a fit is seldom trapped
 SPARE = 1.05  # the same, for an exact fit to be no accident
+PATIENCE = 10  # sweeps
 MISSED = 0.03  # a column's residual, against its spread
 SINGULAR = 1e-6  # an eigenvalue of a line's normal equations, against the usual one
 
 
-def witnesses(problem: Problem, rank: int | None, rng: Generator) -> Split:
+def witnesses(problem: Problem, rank: int | None, rng: Generator, bundle: int) -> Split:
     """Hold out so few samples that a matrix which all of them determine is still determined."""
     entries, none = problem.operator, np.zeros(0, np.intp)
     if not isinstance(entries, Entries) or not entries.has_holes:
@@ -34,7 +36,7 @@ def witnesses(problem: Problem, rank: int | None, rng: Generator) -> Split:
     count = min(entries.size // 100, spare // 50, MOST_WITNESSES)
     if count < FEWEST_WITNESSES:
         return Split.of(problem, none)
-    positions = rng.choice(entries.size, count, replace=False)
+    positions = random_positions(problem, count // bundle, rng, bundle)
     rows, cols = entries_of(problem, positions)
     fewest = np.minimum(entries.degrees[0][rows], entries.degrees[1][cols])
     return Split.of(problem, positions[fewest > (rank or 1) + 3])
@@ -53,7 +55,10 @@ class ExactSearch:
 
     def first_fit(self) -> Iterator[None]:
         state = self.state
-        yield from anneal(state, self.rank) if self.rank else find_rank(state, self._largest)
+        if self.rank:
+            yield from anneal(state, self.rank)
+        else:
+            yield from self._while_predicting(find_rank(state, self._largest))
         yield from trim(state)
         self._consider(state)
 
@@ -69,6 +74,23 @@ class ExactSearch:
             if self.is_firm:
                 return
 
+    def _while_predicting(self, sweeps: Iterator[None]) -> Iterator[None]:
+        """Stop a fit that keeps getting worse on the witnesses: it is learning outliers."""
+        state, split = self.state, self.split
+        best, least, worse = state.estimate, np.inf, 0
+        scale = np.sqrt(state.problem.operator.size / max(len(split.values), 1))
+        for _ in sweeps:
+            yield
+            if len(split.values) < MOST_WITNESSES / 4:
+                continue
+            error = np.linalg.norm(state.estimate.predict(split.rows, split.cols) - split.values)
+            if error < least:
+                best, least = state.estimate, float(error)
+            worse = worse + 1 if error > 1.02 * least and state.rank > best.rank else 0
+            # One that is nearly exact is only unsure of a few rare features.
+            if worse >= PATIENCE and state.error > 0.1 * least * scale:
+                return state.start_from(best)
+
     def _plan(self) -> Iterator[tuple[Start, int]]:
         problem, found = self.split.training, self.state.rank
         largest = min(self._largest, affordable_rank(problem))
@@ -81,10 +103,12 @@ class ExactSearch:
         elif self.rank:
             ranks = [self.rank]
         needed = PLENTY * problem.degrees_of_freedom(max(ranks, default=0))
-        is_hard = self.state.is_exact or problem.operator.size < needed
-        if isinstance(problem.operator, Entries) and (is_hard or not is_well_mixed(problem, self._rng)):
+        is_hard = (problem.operator.size < needed or self.state.is_exact) and not self.state.is_large
+        if isinstance(problem.operator, Entries) and (
+            is_hard or not is_well_mixed(problem, self._rng)
+        ):
             yield from_core, largest
-            yield from ((from_hubs, rank) for rank in ranks)
+            yield from ((from_hubs, rank) for rank in ranks if not self.state.is_large)
         if is_hard and self.rank in ranks:
             yield from ((from_least_squares, largest), (find_rank, largest))
         elif is_hard:  # scarce samples are weak evidence for a column, unless it fits them exactly
@@ -92,10 +116,10 @@ class ExactSearch:
 
     def _consider(self, state: AdaptiveState) -> None:
         is_simpler = not self.is_confirmed or state.rank < self.state.rank
-        if is_simpler and self._fits_every_column(state) and self._predicts_witnesses(state):
+        if is_simpler and self.fits_every_column(state) and self._predicts_witnesses(state):
             self.state, self.is_confirmed, self.is_firm = state, True, _is_firm(state, self._rng)
 
-    def _fits_every_column(self, state: AdaptiveState) -> bool:
+    def fits_every_column(self, state: AdaptiveState) -> bool:
         """A column in small units can be missed altogether, and hardly show in the residual."""
         problem = state.problem
         if not state.is_exact or not isinstance(problem.operator, Entries):
@@ -118,23 +142,33 @@ class ExactSearch:
         return bool((np.abs(misses) <= np.sqrt(EXACT) * typical).all())
 
 
+def spikiness(svd: ThinSVD) -> float:
+    """The largest leverage that a row and a column both reach: 1 if an outlier has a direction."""
+    return min(float((basis**2).sum(axis=1).max()) for basis in (svd.u, svd.v))
+
+
 def _is_firm(state: AdaptiveState, rng: Generator) -> bool:
     """Whether each line with ample samples is pinned down by them.
 
     A spare column that lives in the holes, or on one outlier, is exact too. It shows as lines
-    whose normal equations are singular, or as a row and a column that have a direction to themselves.
+    whose normal equations are singular, or as a row and a column with a direction of their own.
     """
     problem, svd = state.problem, state.estimate.svd()
     if not state.rank or not isinstance(problem.operator, Entries):
         return True
-    if all((basis**2).sum(axis=1).max() > 1 - SINGULAR for basis in (svd.u, svd.v)):
+    if spikiness(svd) > 1 - SINGULAR:
         return False
     if not problem.operator.has_holes:
         return True
-    for view, basis, degrees in zip((problem, problem.transposed), (svd.v, svd.u), state.degrees, strict=True):
+    for view, basis, degrees in zip(
+        (problem, problem.transposed), (svd.v, svd.u), state.degrees, strict=True
+    ):
         # Solve each line's equations for a random right side, which a singular one blows up.
         ample = np.flatnonzero(degrees >= 2 * state.rank)
-        data, pull = Sparse(pattern_of(view), view.measurements), rng.choice([-1.0, 1.0], (len(degrees), state.rank))
+        data, pull = (
+            Sparse(pattern_of(view), view.measurements),
+            rng.choice([-1.0, 1.0], (len(degrees), state.rank)),
+        )
         ridge = np.full(state.rank, SINGULAR**2)
         solved = fit_rows(data, basis, ridge, pull=pull * state.spread).factor[ample] / state.spread
         if (np.abs(solved).max(axis=1) * degrees[ample] / len(basis) > 1 / SINGULAR).any():

@@ -61,6 +61,7 @@ class FactorModel(Solver):
                 state.keep(state.evidence() > 0)
             yield from find_rank(state, largest)
         if isinstance(state, UnevenState):
+            yield from settle(state) if self.warm else ()
             state.learns_noise = True
         if self.warm or isinstance(state, UnevenState):
             yield from settle(state)

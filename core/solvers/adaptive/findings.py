@@ -20,6 +20,7 @@ SLIGHT = 0.1  # a departure that is certain, in a large matrix, may still be too
 @dataclass(frozen=True, eq=False)
 class Findings:
     fit: LowRank
+    is_large: bool
     is_weak: bool  # it found nothing, or has few samples for what it found
     has_heavy_tails: bool
     is_uneven: bool  # the residual's size differs between rows, or between columns
@@ -34,6 +35,7 @@ class Findings:
         lines = zip((pattern.rows, pattern.cols), state.degrees, strict=True)
         return cls(
             state.estimate,
+            is_large=state.is_large,
             is_weak=not state.rank or count < PLENTY * problem.degrees_of_freedom(state.rank),
             has_heavy_tails=kurtosis > 3 * (1 + SLIGHT) + CHANCE * np.sqrt(24 / count),
             is_uneven=any(_differ(squares, *side) for side in lines),

@@ -37,7 +37,9 @@ class Reporter:
         pattern = pattern_of(self._given)
         misses = step.estimate.predict(pattern.rows, pattern.cols) - self._given.measurements
         details = {"sigma": step.details["sigma"]} if step.details.get("sigma") else {}
-        return Step(step.estimate, float(np.linalg.norm(misses)), details, step.note, searching=True)
+        return Step(
+            step.estimate, float(np.linalg.norm(misses)), details, step.note, searching=True
+        )
 
     def meanwhile(self, shown: Step, notes: Iterable[str]) -> Iterator[Step]:
         """The same estimate again and again, so that work behind the scenes can be interrupted."""

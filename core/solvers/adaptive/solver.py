@@ -50,5 +50,3 @@ class AdaptiveALS(Solver):
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         return Controller(problem, self.rank, self.max_rank, self.other_models, rng).steps()
-
-

@@ -16,6 +16,7 @@ from .residual_pattern import ResidualPattern
 EXACT = 1e-5  # a residual, against the samples' spread
 RESTRAINT = 0.25  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
 LEAST_PATTERN = 1e-4  # of the noise's strength; a pattern in a few rows passes for chance
+LARGE = 500_000  # samples times columns
 BREAKDOWNS = FloatingPointError, np.linalg.LinAlgError  # they end one attempt, not the run
 
 
@@ -46,6 +47,11 @@ class AdaptiveState:
     @property
     def rank(self) -> int:
         return int(self.factors[0].shape[1])
+
+    @property
+    def is_large(self) -> bool:
+        """Whether another fit like this one takes long enough to need a good reason."""
+        return self.problem.operator.size * max(self.rank, 5) > LARGE
 
     @property
     def is_exact(self) -> bool:

@@ -1,6 +1,5 @@
 """The sweep under noise that differs from row to row and column to column, and has heavy tails."""
 
-
 import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln
@@ -13,7 +12,7 @@ from ...problems.weighted import WeightedEntries, flip
 from .state import AdaptiveState
 
 TAILS = np.array([1.5, 3.0, 6.0, 12.0, 50.0])  # Student's degrees of freedom
-GROSS = 30  # a squared residual against the median one, at which a sample counts for half
+GROSS = 4.5  # mean residuals, at which a sample counts for half
 ENOUGH = 1000  # samples, to choose the tail by
 
 
@@ -29,11 +28,13 @@ class UnevenNoise:
         self._trust = np.ones(problem.operator.size)  # each sample's: near 0 for an outlier
 
     def wary_precisions(self, squares: Floats) -> Floats:
-        """One level for all, but for gross outliers."""
+        """One level for all, and Cauchy's weights, so that only gross outliers count for little."""
         self._trust = np.ones(len(squares))
         if self._heavy_tails:
-            self._trust /= 1 + squares / (GROSS * np.median(squares[:: 1 + len(squares) // ENOUGH]))
-        return self._trust * self._trust.sum() / float(self._trust @ squares)
+            # The median would vanish once a plain background is fitted.
+            gross = GROSS * np.sqrt(squares).mean()
+            self._trust = 1 / (1 + squares / gross**2)
+        return self._trust * float(self._trust.sum() / (self._trust @ squares))
 
     def precisions(self, squares: Floats) -> Floats:
         """Learn from each sample's expected squared residual, and say how much it should count."""
@@ -73,7 +74,7 @@ class UnevenState(AdaptiveState):
     """Before each sweep the samples are weighed anew. The columns may have centres, too.
 
     Signal that is not yet fitted looks just like uneven, heavy-tailed noise, and a noise model that
-    learned it would hide it for good. So until it `learns_noise`, only gross outliers count for less.
+    learned it would hide it for good. Until it `learns_noise`, only gross outliers count less.
     """
 
     def __init__(self, problem: Problem, rng: Generator, centred: bool, heavy_tails: bool) -> None:
