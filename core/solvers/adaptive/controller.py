@@ -12,7 +12,7 @@ from ...linalg.lowrank import LowRank
 from ...problems.entries import Entries
 from ...problems.problem import Problem
 from ...problems.subsets import folds, merge_repeats
-from ..base import LARGEST_RANK, Step
+from ..base import Step
 from ..mixture.solver import Mixture
 from .candidates import MIXTURES, PLAIN, Candidate, candidates
 from .contest import FEWEST, Contest
@@ -20,7 +20,7 @@ from .doubts import NOT_UNIQUE, disagreement, doubts_about
 from .exact import ExactSearch, spikiness, witnesses
 from .factor_model import FactorModel
 from .findings import Findings
-from .real_tables import is_table, leaves_little, may_be_table
+from .real_tables import is_table, leaves_little, limits_rank, may_be_table
 from .reporter import Reporter, concluded
 from .search import settle
 from .state import AdaptiveState
@@ -38,7 +38,7 @@ class Controller:
         self._problem = merge_repeats(given) if self._has_entries else given
         self._other_models, self._rng = other_models, rng
         self._largest = min(*given.shape, rank or max_rank)
-        self._may_mix = other_models and not rank and max_rank == LARGEST_RANK
+        self._may_mix = other_models and not rank and not limits_rank(given, self._largest)
         self._mixed: Step | None = None  # the mixtures' latest step
         self._bundle = given.bundle
         self._split = witnesses(self._problem, rank, rng, given.bundle)

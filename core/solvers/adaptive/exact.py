@@ -103,7 +103,9 @@ class ExactSearch:
         elif self.rank:
             ranks = [self.rank]
         needed = PLENTY * problem.degrees_of_freedom(max(ranks, default=0))
-        is_hard = (problem.operator.size < needed or self.state.is_exact) and not self.state.is_large
+        is_hard = (
+            problem.operator.size < needed or self.state.is_exact
+        ) and not self.state.is_large
         if isinstance(problem.operator, Entries) and (
             is_hard or not is_well_mixed(problem, self._rng)
         ):
