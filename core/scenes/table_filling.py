@@ -9,7 +9,7 @@ from ..api.matrices import Result
 from ..arrays import Flags, Floats
 from ..estimates.protocol import Estimate
 from ..options import Option
-from ..problems.columns import column_means, column_spreads
+from ..problems.columns import Columns
 from ..problems.problem import Problem
 from ..running.run import Limits, Record, Run, Scorer
 from ..running.scoring import rmse, structure, together
@@ -90,7 +90,7 @@ class TableScene(FilledFile):
 
     def scorer(self) -> Scorer:
         """Errors in unlike units cannot be added, so these replace the run's own."""
-        units, blank = column_spreads(self.problem), np.isnan(self.numbers)
+        units, blank = Columns.of(self.problem).spreads, np.isnan(self.numbers)
         targets: dict[str, tuple[Floats, Flags]] = {"observed_rmse": (self.numbers, ~blank)}
         if self.source == "example" and blank.any():
             targets["held_out_rmse"] = self.truth, blank
@@ -111,7 +111,10 @@ class TableScene(FilledFile):
             corner(self.problem.shape),
             labels_of(self.labelled),
         )
-        centres, units = column_means(self.problem)[cols], column_spreads(self.problem)[cols]
+        centres, units = (
+            Columns.of(self.problem).means[cols],
+            Columns.of(self.problem).spreads[cols],
+        )
         return Preview(
             (len(rows), len(cols)),
             block(rows, cols),
