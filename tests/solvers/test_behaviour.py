@@ -9,7 +9,7 @@ from core.data.generated import Planted
 from core.problems.damage import Blocks
 from core.problems.sampling import PowerLaw, Uniform
 from core.running.scoring import rmse
-from core.scenes.matrices import parse_grid
+from core.scenes.matrices.tiny import parse_grid
 from core.solvers.one_step import marchenko_pastur_median
 from tests.examples import planted, relative_error, sampled, with_blanks
 
