@@ -45,9 +45,9 @@ class Verdict:
         return self.error <= max(EXACT, MARGIN * self.rival_error)
 
 
-def judge(case: Case, rivals: Iterable[str]) -> Verdict:
-    """The default against the others, each of which has the same data and 300 iterations."""
-    results = {name: complete(case.data, case.rank, name, max_iter=300) for name in rivals}
+def judge(case: Case, rivals: Iterable[str], iterations: int = 300) -> Verdict:
+    """The default against the others, each of which has the same data and so many iterations."""
+    results = {name: complete(case.data, case.rank, name, max_iter=iterations) for name in rivals}
     errors = {name: case.error(result.to_array()) for name, result in results.items()}
     best, default = min(errors, key=errors.__getitem__), complete(case.data, case.rank)
     return Verdict(case.error(default.to_array()), default.unsure, best, errors[best])

@@ -134,7 +134,7 @@ def test_the_median_of_noise_is_as_simulation_has_it(rows):
     ],
 )
 def test_auto_fills_a_tiny_table_without_being_told_its_rank(rows, blanks):
-    table = parse_grid(rows).to_numpy()
+    table = parse_grid(rows)
     result = complete(table)
     assert result.status == "converged"
     assert result.to_array()[np.isnan(table)] == pytest.approx(blanks, abs=1e-3)

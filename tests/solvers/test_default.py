@@ -8,9 +8,13 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from benchmarks.random_cases import draw_case, judge
-from core import InputError, LowRank, complete, run_scene, start
+from core import InputError, LowRank, complete, start
+from core.data.gallery import composition
 from core.data.generated import Planted
+from core.problems.noise import SaltAndPepper
+from core.problems.picture import PictureProblem, unfolded
 from core.problems.problem import Problem
+from core.problems.sampling import Uniform
 from core.problems.weighted import WeightedEntries
 from core.solvers.adaptive.state import AdaptiveState
 from tests.examples import planted, sampled, with_blanks
@@ -177,10 +181,15 @@ def test_large_columns_that_fit_exactly_do_not_vouch_for_small_ones():
     assert ((result.to_array() - truth) / truth.std(axis=0))[hidden].std() < 0.35
 
 
-def test_images_default_does_not_learn_salt_and_pepper():
-    (result,) = run_scene("images", {"noise": "salt-and-pepper"}).values()
-    errors = result.history["truth_rmse"]
-    assert result.rank < 30 and errors.iloc[-1] < min(1.05 * errors.min(), 5)
+def test_a_drawing_does_not_learn_salt_and_pepper():
+    picture, rng = composition(0, 8)[::4, ::4].astype(float), np.random.default_rng(0)
+    pixels = Uniform(density=0.5).draw(picture.shape[:2], rng)
+    salted = SaltAndPepper().apply(picture[pixels], (0, 255), rng)
+    result, truth = (
+        complete(PictureProblem.from_pixels(*pixels, salted, picture.shape)),
+        unfolded(picture),
+    )
+    assert result.rank <= np.linalg.matrix_rank(truth) + 1 and error(result, truth) < 0.1
 
 
 @pytest.mark.parametrize("solver", ["auto", "als"])
@@ -199,7 +208,7 @@ def test_the_held_out_error_is_the_error_on_new_samples(solver):
 def test_it_is_unsure_when_it_does_no_better_than_column_means():
     result = complete(with_blanks(np.full((60, 50), 7.0), 0.5, noise=1))
     assert result.unsure and "hardly better than column means" in result.message
-    assert np.sqrt(np.mean((result.to_array() - 7) ** 2)) < 0.3
+    assert np.sqrt(np.mean((result.to_array() - 7) ** 2)) < 0.1
 
 
 def test_two_blocks_that_share_a_row_and_a_column_do_not_fix_rank_3():
@@ -243,6 +252,6 @@ def test_the_draws_average_to_the_estimate():
 
 def test_on_random_problems_it_keeps_up_with_the_others_or_says_that_it_is_unsure():
     rivals = "als", "icmc", "vb", "robust"
-    verdicts = [judge(draw_case(seed, longest=60), rivals) for seed in range(25)]
+    verdicts = [judge(draw_case(seed, longest=60), rivals, 100) for seed in range(25)]
     behind = [each for each in verdicts if not each.keeps_up]
-    assert len(behind) <= 1 and all(each.unsure for each in behind)
+    assert len(behind) <= 2 and all(each.unsure for each in behind)

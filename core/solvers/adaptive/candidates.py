@@ -40,6 +40,9 @@ def candidates(problem: Problem, largest: int, findings: Findings) -> Iterator[C
     """The simplest come first, and win a tie. `largest` limits the rank."""
     is_large = findings.is_large
     warm = findings.fit if is_large else None
+    means = Candidate("the means of the columns", Means())
+    if means_first := findings.adds_little and findings.fit.rank > 0:
+        yield means
     yield Candidate(PLAIN, FactorModel(rank=largest, warm=warm))
     if findings.are_plain:
         return
@@ -48,7 +51,8 @@ def candidates(problem: Problem, largest: int, findings: Findings) -> Iterator[C
     if findings.is_clustered and not is_large:
         wide = min(largest, 2 * findings.fit.rank + 4)
         yield Candidate(PLAIN, FactorModel(rank=wide, start=from_least_squares))
-    yield Candidate("the means of the columns", Means())
+    if not means_first:
+        yield means
     # A fit that has learned outliers is no place to start from.
     uneven = FactorModel(
         rank=largest, heavy_tails=True, warm=None if findings.has_heavy_tails else warm

@@ -112,7 +112,7 @@ class Controller:
         elif is_exact and not self._is_shorter(fit, held_out):
             yield from self._polish_exact([NOT_UNIQUE] if problem.operator.has_holes else [])
         else:
-            if winner.candidate is entrants[0]:  # whose first fit had nearly all the samples
+            if winner.candidate.description == PLAIN:  # whose first fit had nearly all the samples
                 fit = min(fit, shown, key=contest.misfit)
             yield from self._refit(winner.candidate, fit, contest, held_out)
 

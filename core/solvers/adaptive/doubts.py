@@ -11,6 +11,7 @@ from ...problems.columns import Columns
 from ...problems.problem import Problem
 
 PROBES = 5000
+SLIGHT = 0.05  # of a column's standard deviation
 FEW = 20  # held-out samples
 NOT_UNIQUE = "other fits of this rank match the samples just as exactly"
 
@@ -36,6 +37,6 @@ def disagreement(
     gaps = [np.mean(((other.predict(rows, cols) - own) / units) ** 2) for other in others]
     # The median error of a Gaussian is 0.67 of its root mean square.
     error = np.median(np.abs(held_out.scaled_errors[0])) / 0.67
-    if np.sqrt(np.median(gaps)) > max(error, 1e-3):
+    if np.sqrt(np.median(gaps)) > max(error, SLIGHT):
         return ["fits that predict the held-out samples equally well disagree about the blanks"]
     return []

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from ...arrays import Floats, Indices
 from ...linalg.lowrank import LowRank
+from ...problems.columns import Columns
 from ...problems.mixing import is_well_mixed
 from ...problems.subsets import pattern_of
 from .exact import PLENTY
@@ -22,6 +23,7 @@ class Findings:
     fit: LowRank
     is_large: bool
     is_weak: bool  # it found nothing, or has few samples for what it found
+    adds_little: bool  # to the columns' means
     has_heavy_tails: bool
     is_uneven: bool  # the residual's size differs between rows, or between columns
     is_clustered: bool  # the samples keep to bands or blocks
@@ -37,6 +39,7 @@ class Findings:
             state.estimate,
             is_large=state.is_large,
             is_weak=not state.rank or count < PLENTY * problem.degrees_of_freedom(state.rank),
+            adds_little=state.noise > (1 - SLIGHT) * np.mean(Columns.of(problem).spreads ** 2),
             has_heavy_tails=kurtosis > 3 * (1 + SLIGHT) + CHANCE * np.sqrt(24 / count),
             is_uneven=any(_differ(squares, *side) for side in lines),
             is_clustered=not is_well_mixed(problem, rng),
@@ -44,7 +47,13 @@ class Findings:
 
     @property
     def are_plain(self) -> bool:
-        return not (self.is_weak or self.has_heavy_tails or self.is_uneven or self.is_clustered)
+        return not (
+            self.is_weak
+            or self.adds_little
+            or self.has_heavy_tails
+            or self.is_uneven
+            or self.is_clustered
+        )
 
 
 def _differ(squares: Floats, lines: Indices, counts: Floats) -> bool:
