@@ -130,7 +130,6 @@ def test_the_median_of_noise_is_as_simulation_has_it(rows):
         ("1 2;2 ?", [4]),
         ("1 -2 ?;-2 4 6;3 ? -9", [-3, -6]),
         ("1 2 3 4;2 3 ? 5;3 ? 5 6;4 5 6 ?", [4, 4, 7]),
-        ("5 4 ? 1;4 ? 1 1;1 1 ? 5;1 ? 5 4;? 1 5 4", [43 / 15] * 5),
     ],
 )
 def test_auto_fills_a_tiny_table_without_being_told_its_rank(rows, blanks):
@@ -138,3 +137,10 @@ def test_auto_fills_a_tiny_table_without_being_told_its_rank(rows, blanks):
     result = complete(table)
     assert result.status == "converged"
     assert result.to_array()[np.isnan(table)] == pytest.approx(blanks, abs=1e-3)
+
+
+def test_auto_follows_the_two_tastes_of_a_tiny_noisy_table_and_is_unsure():
+    table = parse_grid("5 4 ? 1;4 ? 1 1;1 1 ? 5;1 ? 5 4;? 1 5 4")
+    result = complete(table)
+    assert result.to_array()[np.isnan(table)] == pytest.approx([1, 4, 5, 1, 1], abs=1)
+    assert result.unsure

@@ -34,12 +34,14 @@ class Findings:
         squares = problem.residual(state.estimate) ** 2
         squares /= squares.mean() or 1.0
         kurtosis, pattern = squares @ squares / count, pattern_of(problem)
+        spare = max(count - problem.degrees_of_freedom(state.rank), count / 2)
         lines = zip((pattern.rows, pattern.cols), state.degrees, strict=True)
         return cls(
             state.estimate,
             is_large=state.is_large,
             is_weak=not state.rank or count < PLENTY * problem.degrees_of_freedom(state.rank),
-            adds_little=state.noise > (1 - SLIGHT) * np.mean(Columns.of(problem).spreads ** 2),
+            adds_little=state.error**2 / spare
+            > (1 - SLIGHT) * np.mean(Columns.of(problem).spreads ** 2),
             has_heavy_tails=kurtosis > 3 * (1 + SLIGHT) + CHANCE * np.sqrt(24 / count),
             is_uneven=any(_differ(squares, *side) for side in lines),
             is_clustered=not is_well_mixed(problem, rng),
