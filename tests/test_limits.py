@@ -28,7 +28,7 @@ from pathlib import Path
 import numpy as np
 from core import InputError, complete, read_ratings
 from core.data.matrix_file import read_matrix
-from core.capacity import capacity
+from pages.shared.server.mode import capacity
 from core.catalogue import KINDS
 from core.catalogue.scene_file import decode
 from core.scenes.upload import Upload
