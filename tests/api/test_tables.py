@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from core import InputError, LowRankImputer, Ratings, complete, fit_ratings, regress
 from core.cli import main
+from core.scenes.matrices import MatrixScene
 from core.scenes.table_filling import TableScene
 from core.scenes.upload import Upload
 from core.tables.example import houses
@@ -76,7 +77,7 @@ def test_library_imputer_command_and_pages_give_the_same_numbers(example, tmp_pa
     assert_array_equal(complete(holed.iloc[:, 2:].to_numpy()).to_frame(), expected)
     written = by_command(tmp_path, text)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), result.to_frame())
-    for kind in (TableScene,):
+    for kind in TableScene, MatrixScene:
         scene = kind({"data": "upload"}, {"table": Upload("in.csv", text.encode())})
         (run,) = scene.runs().values()
         download = scene.filled_file(scene.filled_values(run.finish()))
@@ -121,7 +122,7 @@ def test_a_slip_within_its_columns_range_is_pointed_out(example):
     assert result.to_frame().price[row] == pytest.approx(example[0].price[row], rel=0.4)
 
 
-@pytest.mark.parametrize(("wobble", "within"), [(0, 1e-3)])
+@pytest.mark.parametrize(("wobble", "within"), [(0, 1e-3), (0.003, 0.02)])
 def test_small_countries_are_filled_as_closely_as_large_ones(wobble, within):
     rng, sizes = np.random.default_rng(0), np.geomspace(1.4e9, 9000, 14)
     growth = 1.01 ** np.arange(6) * (1 + wobble * rng.normal(size=(14, 6)))
@@ -130,6 +131,16 @@ def test_small_countries_are_filled_as_closely_as_large_ones(wobble, within):
     for row in (0, 5, 10, 11, 12, 13):
         holed.iloc[row, row % 6] = np.nan
     assert_allclose(complete(holed).to_frame(), truth, rtol=within)
+
+
+def test_a_column_in_tiny_units_is_filled_beside_huge_ones():
+    rng = np.random.default_rng(0)
+    size, rate = rng.normal(size=(2, 200, 1))
+    rates = 0.1 * (rate + 0.1 * rng.normal(size=(200, 3)))
+    truth = pd.DataFrame(np.hstack([1e9 * (5 + size), 3e8 * (5 + size), rates]))
+    holed = truth.copy()
+    holed.iloc[::5, 2] = np.nan
+    assert (complete(holed).to_frame() - truth).iloc[::5, 2].std() < 0.02
 
 
 def test_an_empty_column_stays_blank_and_the_summary_says_so(tmp_path, capsys):

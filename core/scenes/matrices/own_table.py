@@ -12,6 +12,8 @@ from ...options import Option
 from ...problems.problem import Problem
 from ...running.run import Run, Scorer
 from ...running.scoring import AgainstHeldOut, structure, together
+from ...solvers.adaptive.solver import AdaptiveALS
+from ...solvers.mixture.solver import Mixture
 from ..filled_file import FilledFile
 from ..preview import Preview, block, corner, scattered
 from ..tables import MatrixFile, yes_or_no
@@ -58,7 +60,11 @@ class OwnTableScene(MatrixScene, FilledFile):
     def known(self) -> tuple[Indices, Indices, Floats, Floats]:
         """A table's rows, columns and values in the solver's units, and each column's unit."""
         rows, cols = np.nonzero(~np.isnan(self.numbers))
-        units = self._sizes
+        # These two see to units themselves, and then give the fills that the Tables page does.
+        needs_help = any(
+            not isinstance(each, AdaptiveALS | Mixture) for each in self.solvers.values()
+        )
+        units = self._sizes if self._evens or needs_help else np.ones(len(self._sizes))
         return rows, cols, self.numbers[rows, cols] / units[cols], units
 
     @cached_property

@@ -20,7 +20,7 @@ from .doubts import NOT_UNIQUE, disagreement, doubts_about
 from .exact import ExactSearch, spikiness, witnesses
 from .factor_model import FactorModel
 from .findings import Findings
-from .real_tables import is_table, leaves_little, limits_rank, may_be_table
+from .real_tables import holds_amounts, is_low, is_table, leaves_little, limits_rank, may_be_table
 from .reporter import Reporter, concluded
 from .search import settle
 from .state import AdaptiveState
@@ -52,8 +52,11 @@ class Controller:
             if search.rank and not state.is_exact:  # a loose tolerance may end the run here
                 step = replace(step, searching=False, change=state.error / state.spread)
             yield step
-        if not search.is_confirmed and self._is_table():
-            yield from self._try_mixtures()
+        is_simple = search.is_confirmed and is_low(self._problem, search.state.rank)
+        if self._may_mix and not is_simple and holds_amounts(self._problem):
+            yield from self._try_mixtures(alone=True)
+        elif not search.is_confirmed and self._is_table():
+            yield from self._try_mixtures(alone=False)
         notes = ("It is trying other starts." for _ in search.other_starts())
         yield from report.meanwhile(report.of_state(search.state), notes)
         state = search.state
@@ -78,10 +81,10 @@ class Controller:
             return False
         return not Findings.of(state, self._rng).are_plain
 
-    def _try_mixtures(self) -> Iterator[Step]:
+    def _try_mixtures(self, alone: bool) -> Iterator[Step]:
         for mixed in Mixture().steps(self._problem, self._rng):
             self._mixed, step, held_out = mixed, self._report.of_candidate(mixed), mixed.held_out
-            if held_out and leaves_little(held_out):
+            if held_out and (alone or leaves_little(self._problem, held_out)):
                 step = concluded(step, MIXTURES, held_out, doubts_about(held_out))
                 step = replace(step, finished=True)
             yield step

@@ -4,12 +4,15 @@ import numpy as np
 
 from ...estimates.held_out import HeldOut
 from ...problems.problem import Problem
+from ...problems.subsets import pattern_of
+from ..mixture.slips import FEW_LEVELS
 from ..mixture.solver import Mixture
 
 NARROW, WIDEST = 12, 100  # columns
 LOW_LIMIT = 20
 HIGH_RANK = 0.4  # of the number of columns
 LEAST_KNOWN = 0.2  # share of the cells
+MOSTLY_KNOWN, VAST = 0.5, 30  # a share of the cells; a large row over a small one
 MOST_SKEWED_CELLS = 1_000_000
 TINY = 100  # samples: with so few, every other model is tried in no time
 HEAVY = 5  # root mean square over median, which is 1.5 for Gaussian errors
@@ -32,18 +35,52 @@ def may_be_table(problem: Problem) -> bool:
     return bool(is_skewed and m * n <= MOST_SKEWED_CELLS)
 
 
+def holds_amounts(problem: Problem) -> bool:
+    """Whether it is a table of amounts whose rows differ vastly in size, as countries do.
+
+    A fit of one low rank can miss the small rows altogether, and hardly show it in any error.
+    """
+    values, counts = problem.measurements, problem.operator.degrees[0]
+    if problem.operator.gain < MOSTLY_KNOWN or not may_be_table(problem) or values.min() <= 0:
+        return False
+    pattern, logarithms = pattern_of(problem), np.log(values)
+    usual = (
+        np.bincount(pattern.cols, logarithms)[pattern.cols]
+        / problem.operator.degrees[1][pattern.cols]
+    )
+    sizes = (
+        np.bincount(pattern.rows, logarithms - usual, len(counts))[counts > 0] / counts[counts > 0]
+    )
+    return bool(np.ptp(np.quantile(sizes, [0.1, 0.9])) > np.log(VAST))
+
+
+def mixes_kinds(problem: Problem) -> bool:
+    """Whether columns of a few levels, such as yes and no, stand beside columns of measurements."""
+    columns = [each[~np.isnan(each)] for each in problem.to_array().T]
+    levels, counts = np.array([(len(np.unique(each)), len(each)) for each in columns]).T
+    has_few = (levels > 1) & (levels <= np.minimum(FEW_LEVELS, counts / 5))
+    return bool(has_few.any() and (levels > np.minimum(4 * FEW_LEVELS, counts / 2)).any())
+
+
+def is_low(problem: Problem, rank: int) -> bool:
+    return rank < max(HIGH_RANK * min(problem.shape), 2)
+
+
 def is_table(problem: Problem, rank: int) -> bool:
     """Whether mixtures go first, since the plain fit, of this rank, shows little low rank."""
-    is_high = rank >= HIGH_RANK * problem.shape[1]
-    return is_high and problem.operator.size > TINY and may_be_table(problem)
+    if problem.operator.size <= TINY or not may_be_table(problem):
+        return False
+    return rank >= HIGH_RANK * problem.shape[1] or mixes_kinds(problem)
 
 
-def leaves_little(held_out: HeldOut) -> bool:
+def leaves_little(problem: Problem, held_out: HeldOut) -> bool:
     """Whether no other model is likely to beat the mixtures that made these predictions.
 
-    One may if they are nearly exact, or if most columns hold outliers.
+    One may if they are nearly exact, or if most columns hold outliers. (A column of a few levels
+    seems to: it is mostly guessed exactly, and now and then quite wrong.)
     """
     errors = np.abs(held_out.scaled_errors[0])
     columns = [errors[held_out.cols == column] for column in np.unique(held_out.cols)]
     heavy = [np.mean(each**2) > (HEAVY * np.median(each)) ** 2 for each in columns]
-    return held_out.median_ratio > NEARLY_EXACT and 2 * sum(heavy) <= len(heavy)
+    has_outliers = 2 * sum(heavy) > len(heavy) and not mixes_kinds(problem)
+    return held_out.median_ratio > NEARLY_EXACT and not has_outliers
