@@ -6,6 +6,7 @@ from pathlib import Path
 
 NAMES = (
     "completion",
+    "default_solver",
     "tables",
     "bayes",
     "ratings",

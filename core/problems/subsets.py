@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Indices
+from ..linalg.kernels.sparse_kernels import copy_between, has_repeats
 from ..linalg.sparse import Pattern
 from .columns import Columns
 from .entries import AllEntries, Entries
@@ -15,6 +17,8 @@ from .problem import Problem
 
 HELD_OUT = 10  # a fold is one sample in this many
 LARGEST_FOLD = 10_000
+
+Element = TypeVar("Element", bound=np.generic)
 
 
 def pattern_of(problem: Problem) -> Pattern:
@@ -27,11 +31,11 @@ def merge_repeats(problem: Problem) -> Problem:
     if isinstance(problem.operator, AllEntries):
         return problem
     pattern = pattern_of(problem)
+    if not has_repeats(pattern.offsets, pattern.cols):
+        return problem
     is_first = np.ones(problem.operator.size + 1, bool)
     np.not_equal(pattern.cols[1:], pattern.cols[:-1], out=is_first[1:-1])
     is_first[pattern.offsets] = True
-    if is_first.all():
-        return problem
     bounds = np.flatnonzero(is_first)
     firsts = bounds[:-1]
     means = np.add.reduceat(problem.measurements, firsts) / np.diff(bounds)
@@ -68,18 +72,23 @@ class Split:
             return cls(problem, positions, positions, np.zeros(0))
         positions, pattern = np.sort(positions), pattern_of(problem)
         rows, cols = entries_of(problem, positions)
-        kept = np.ones(problem.operator.size, bool)
-        kept[positions] = False
         offsets = pattern.offsets - positions.searchsorted(pattern.offsets)
         col_offsets = pattern.col_offsets - np.sort(cols).searchsorted(range(problem.shape[1] + 1))
-        entries = Entries(Pattern(pattern.cols[kept], offsets, col_offsets))
+        entries = Entries(Pattern(_without(pattern.cols, positions), offsets, col_offsets))
         values = problem.measurements
-        return cls(Problem(entries, values[kept]), rows, cols, values[positions])
+        return cls(Problem(entries, _without(values, positions)), rows, cols, values[positions])
 
     @cached_property
     def columns(self) -> Columns:
         """Of the samples to fit."""
         return Columns.of(self.training)
+
+
+def _without(array: NDArray[Element], positions: Indices) -> NDArray[Element]:
+    """As `np.delete` for sorted positions, but run by run, which is several times faster."""
+    kept = np.empty(len(array) - len(positions), array.dtype)
+    copy_between(array, positions.astype(np.int64), kept)
+    return kept
 
 
 def folds(problem: Problem, rng: Generator, bundle: int = 1) -> list[Indices]:

@@ -4,7 +4,7 @@ import pytest
 from core import InputError
 from core.problems.damage import Blocks, Scratches, Text
 from core.problems.gaps import Gaps
-from core.problems.noise import Bounded, Gaussian, HeavyTailed, Poisson, SaltAndPepper
+from core.problems.noise import Bounded, Gaussian, HeavyTailed, Outliers, Poisson, SaltAndPepper
 from core.problems.problem import Problem
 from core.problems.sampling import PowerLaw, Uniform, WithReplacement
 
@@ -91,3 +91,10 @@ def test_gaps_name_what_no_method_could_know():
         1,
         1,
     ]
+
+
+def test_outliers_spoil_their_share_by_about_the_range():
+    noisy = Outliers(share=0.1, level=0.01).apply(np.zeros(50_000), (-2, 3), rng())
+    is_wild = abs(noisy) > 0.05
+    assert is_wild.mean() == pytest.approx(0.1, rel=0.05)
+    assert [noisy[is_wild].std(), noisy[~is_wild].std()] == pytest.approx([5, 0.01], rel=0.05)

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from benchmarks.random_cases import draw_case, judge
-from core import InputError, LowRank, complete, start
+from core import InputError, LowRank, complete, run_scene, start
 from core.data.gallery import composition
 from core.data.generated import Planted
 from core.problems.noise import SaltAndPepper
@@ -131,6 +131,13 @@ def test_one_outlier_is_not_taken_for_one_more_column(density):
     data[7, 9] = -999
     result = complete(data)
     assert result.rank == 3 and error(result, TRUTH) < 1e-4
+
+
+def test_robust_completion_joins_the_race_when_there_are_outliers():
+    settings = {"noise": "outliers", "matrix.rows": 60, "matrix.rank": 2, "sampling.density": 0.8}
+    race = run_scene("matrices", settings | {"max_iter": 150})
+    errors = {label: each.history["relative_error"].iloc[-1] for label, each in race.items()}
+    assert max(errors["Robust PCA"], errors["Adaptive ALS"]) < 1e-3 < 0.1 < errors["ALS"]
 
 
 def test_robust_completion():

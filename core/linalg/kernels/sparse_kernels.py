@@ -5,7 +5,10 @@ over the range `start` to `stop`, and its dense arguments are `padded`. Indices 
 that Numba does not test each one for being negative.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Floats, Indices
 from .compiled import kernel
@@ -106,6 +109,26 @@ def count_entries(rows: Indices, cols: Indices, per_row: Indices, per_col: Indic
         in_order &= bool(position >= previous)
         previous = position
     return in_order
+
+
+@kernel
+def has_repeats(offsets: Indices, cols: Indices) -> bool:
+    repeats = 0
+    for row in range(len(offsets) - 1):
+        for entry in range(np.uint64(offsets[row] + 1), np.uint64(offsets[row + 1])):
+            repeats += cols[entry] == cols[entry - np.uint64(1)]
+    return repeats > 0
+
+
+@kernel
+def copy_between(array: NDArray[Any], gaps: Indices, out: NDArray[Any]) -> None:
+    """Copy all but the elements at `gaps`, which are in order."""
+    first = 0
+    for skipped in range(len(gaps) + 1):
+        last = gaps[skipped] - skipped if skipped < len(gaps) else len(out)
+        for place in range(np.uint64(first), np.uint64(last)):
+            out[place] = array[place + np.uint64(skipped)]
+        first = last
 
 
 @kernel

@@ -7,7 +7,7 @@ from ...data.generated import Planted
 from ...linalg.lowrank import LowRank
 from ...options import declared
 from ...problems.damage import Blocks
-from ...problems.noise import NOISES
+from ...problems.noise import NOISES, Outliers
 from ...problems.problem import Problem
 from ...problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
 from ...running.run import Run
@@ -39,7 +39,8 @@ class PlantedScene(MatrixScene, KnownTruth):
         self.planted = read_planted(self, 200, 5, self.capacity.side)
         self.sampling = self.form.choose("sampling", "uniform", SAMPLINGS, "Sampling")
         self.noise = self.form.choose("noise", "none", NOISES, "Noise", level=RELATIVE_LEVEL)
-        self.read_solvers("svp", self.planted.rank, rivals=RIVALS, find_rank=False)
+        rivals = (*RIVALS, "robust") if isinstance(self.noise, Outliers) else RIVALS
+        self.read_solvers("svp", self.planted.rank, rivals=rivals, find_rank=False)
 
     @cached_property
     def truth(self) -> LowRank:

@@ -25,6 +25,7 @@ from .reporter import Reporter, concluded
 from .search import settle
 from .state import AdaptiveState
 
+LUCKY = 1.5  # samples for each degree of freedom, below which outliers may be fitted exactly
 PREDICTED = 1e-3  # an error, against that of column means, that counts as none
 
 
@@ -112,12 +113,18 @@ class Controller:
         held_out, fit = contest.report(winner), contest.best_fit(winner)
         if findings.are_plain:
             yield from self._polish(state, held_out, doubts_about(held_out))
-        elif is_exact and not self._is_shorter(fit, held_out):
+        elif is_exact and not self._is_shorter(fit, held_out) and not self._was_luck(contest):
             yield from self._polish_exact([NOT_UNIQUE] if problem.operator.has_holes else [])
         else:
             if winner.candidate.description == PLAIN:  # whose first fit had nearly all the samples
                 fit = min(fit, shown, key=contest.misfit)
             yield from self._refit(winner.candidate, fit, contest, held_out)
+
+    def _was_luck(self, contest: Contest) -> bool:
+        """Whether the exact fit only used up the samples, and fits like it were clearly beaten."""
+        needed = LUCKY * self._problem.degrees_of_freedom(self._search.state.rank)
+        is_beaten = all(each.candidate.description != PLAIN for each in contest.entrants)
+        return is_beaten and not self._search.rank and self._problem.operator.size < needed
 
     def _is_shorter(self, fit: Step, held_out: HeldOut) -> bool:
         """Whether this fit and a list of its outliers take fewer numbers than the exact fit."""

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count
 
 from ...problems.problem import Problem
 from .state import AdaptiveState
 
 FIRST_COLUMNS = 6
 MOST_SWEEPS = 300  # for any one stage
-COOLING = 0.7
 WEAK = 0.1  # a singular value, against the largest
 SETTLED = 0.01  # the fall in the noise variance, in one sweep, below which columns are judged
 
@@ -53,23 +51,10 @@ def anneal(state: AdaptiveState, rank: int) -> Iterator[None]:
     while found < state.rank < rank and not state.is_exact:
         found = state.rank
         state.add_columns(rank - found)
-        while state.sweep(caution=0.0) > patience and not state.is_exact:
+        fall = 1.0
+        while fall > patience and not state.is_exact:
+            fall = state.sweep(caution=0.0)
             yield
-    if spare > 1 or state.is_exact:
-        return
-    # With so few samples a stall may be a trap rather than noise. Cool by force to find out.
-    state.add_columns(rank - state.rank)
-    error, noise = math.inf, state.noise
-    for sweep in count():
-        state.noise = min(state.noise, max(noise * COOLING**sweep, state.least_noise))
-        state.sweep(caution=0.0)
-        yield
-        if state.is_exact:
-            return
-        if COOLING**sweep < 0.01 and state.error > 0.998 * error:
-            break
-        error = state.error
-    state.noise = min(noise, state.error**2 / max(spare * state.problem.operator.size / 2, 1))
 
 
 def trim(state: AdaptiveState) -> Iterator[None]:
