@@ -54,12 +54,10 @@ def holds_amounts(problem: Problem) -> bool:
     return bool(np.ptp(np.quantile(sizes, [0.1, 0.9])) > np.log(VAST))
 
 
-def mixes_kinds(problem: Problem) -> bool:
-    """Whether columns of a few levels, such as yes and no, stand beside columns of measurements."""
+def has_levels(problem: Problem) -> bool:
+    """Whether some column takes only a few values, as yes and no, or grades, do."""
     columns = [each[~np.isnan(each)] for each in problem.to_array().T]
-    levels, counts = np.array([(len(np.unique(each)), len(each)) for each in columns]).T
-    has_few = (levels > 1) & (levels <= np.minimum(FEW_LEVELS, counts / 5))
-    return bool(has_few.any() and (levels > np.minimum(4 * FEW_LEVELS, counts / 2)).any())
+    return any(1 < len(np.unique(each)) <= min(FEW_LEVELS, len(each) / 5) for each in columns)
 
 
 def is_low(problem: Problem, rank: int) -> bool:
@@ -70,7 +68,7 @@ def is_table(problem: Problem, rank: int) -> bool:
     """Whether mixtures go first, since the plain fit, of this rank, shows little low rank."""
     if problem.operator.size <= TINY or not may_be_table(problem):
         return False
-    return rank >= HIGH_RANK * problem.shape[1] or mixes_kinds(problem)
+    return rank >= HIGH_RANK * problem.shape[1] or has_levels(problem)
 
 
 def leaves_little(problem: Problem, held_out: HeldOut) -> bool:
@@ -82,5 +80,5 @@ def leaves_little(problem: Problem, held_out: HeldOut) -> bool:
     errors = np.abs(held_out.scaled_errors[0])
     columns = [errors[held_out.cols == column] for column in np.unique(held_out.cols)]
     heavy = [np.mean(each**2) > (HEAVY * np.median(each)) ** 2 for each in columns]
-    has_outliers = 2 * sum(heavy) > len(heavy) and not mixes_kinds(problem)
+    has_outliers = 2 * sum(heavy) > len(heavy) and not has_levels(problem)
     return held_out.median_ratio > NEARLY_EXACT and not has_outliers

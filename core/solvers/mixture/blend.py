@@ -6,6 +6,7 @@ from scipy.optimize import nnls
 from ...arrays import Floats
 
 POOLED_CELLS = 200  # a column's evidence is joined by this many cells' worth of all columns'
+SLIGHT = 0.02  # a lesser weight only cancels noise, with a model that may be far off elsewhere
 EVENNESS = 6  # in cells' worth: models that do about as well get about the same weight
 
 
@@ -31,6 +32,7 @@ def best_weights(table: Floats, guesses: Floats, importance: Floats) -> Floats:
         [nnls(root.T, target[:, 0])[0] for root, target in zip(roots, targets, strict=True)]
     )
     weights /= sizes
+    weights[weights < SLIGHT * weights.sum(axis=1, keepdims=True)] = 0
     return np.asarray((weights / weights.sum(axis=1, keepdims=True)).T)
 
 
