@@ -14,6 +14,7 @@ from ..linalg.threads import solving
 from ..options import declared
 from ..pictures.diagnosis import Diagnosis, diagnose
 from ..pictures.levels import Levels, Span, limits
+from ..pictures.noise_level import GRAIN
 from ..pictures.noise_model import NoiseModel
 from ..pictures.soft_dust import find_soft_dust, has_soft_dust
 from ..pictures.specks import find_specks
@@ -90,7 +91,8 @@ class Restoration:
             self._options |= {"sigma": level, "noise": found.noise, "specks": False}
         finders = {find_soft_dust: soft, find_specks: found.specks}
         self._finders = [finder for finder, wanted in finders.items() if wanted and by_patches]
-        self._keeps_known = not for_pictures and not found.sigma and (sigma == 0 or not known.all())
+        self._keeps_known = (
+ not for_pictures and found.sigma < GRAIN[1] and (sigma == 0 or (sigma is None and not known.all())))
         noise = found.sigma * self.levels.step
         self._limits = limits(tones, known, span, noise)
         specks = bool(self._finders)

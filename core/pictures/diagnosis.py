@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ..arrays import Flags, Singles
 from ..problems.picture import WHITE
-from .camera_noise import camera_sigma
 from .clipping import looks_clipped
+from .measuring import measure_noise
 from .noise_level import estimate_sigma
 from .noise_model import NoiseModel
 from .specks import find_specks, has_specks
@@ -32,7 +32,7 @@ def diagnose(
     noise: NoiseModel | None = None,
 ) -> Diagnosis:
     """Work out whatever is None. A given `sigma` means white noise, whatever `noise` is."""
-    tones, channels, holes = picture[known], picture.shape[2], False
+    tones, channels = picture[known], picture.shape[2]
     if noise is not None and clipped is None:
         clipped = noise.clipped
     if noise is not None and sigma is None:
@@ -42,7 +42,7 @@ def diagnose(
         return Diagnosis(NoiseModel.white(sigma or 0.0, channels, bool(clipped)), bool(specks))
     if clipped is None:
         clipped = looks_clipped(tones)
-    level = estimate_sigma(picture, known, clipped, holes) if sigma is None else sigma
+    level = estimate_sigma(picture, known, clipped) if sigma is None else sigma
     if specks is None:
         # Dense specks pass for strong noise, so look for them as if there were little, too.
         specks = has_specks(picture, known, level) or (
@@ -50,9 +50,9 @@ def diagnose(
         )
     if specks and sigma is None:
         level = _level_between_specks(picture, known, level)
-    if sigma is None:
-        level = max(level, camera_sigma(picture, known, holes or not known.all()))
-    return Diagnosis(NoiseModel.white(level, channels, clipped), specks)
+        known = known & ~find_specks(picture, known, level)
+    white = NoiseModel.white(level, channels, clipped)
+    return Diagnosis(measure_noise(picture, known, white) if sigma is None else white, specks)
 
 
 def _level_between_specks(picture: Singles, known: Flags, level: float) -> float:

@@ -1,4 +1,4 @@
-"""Estimating the noise level from the picture itself.
+"""Estimating the level of white noise, even where most pixels are missing.
 
 The picture is cut into small cells and a cubic surface is fitted to the known pixels of each.
 What the fit leaves is noise and fine detail, so the quietest cells tell the level. A cell is
@@ -12,20 +12,24 @@ from ..arrays import Flags, Floats, Shape
 from ..problems.picture import WHITE
 from .clipping import Tones, variance_left
 from .colours import to_opponent
+from .noise_model import ramp
 
 KNOWN_PER_CELL = 24
 QUIET_SHARE, FEWEST_QUIET = 0.08, 100  # of the cells
 FINE_DETAIL = 0.25  # the energy of a texture's finest detail, against its cubic terms' excess
-TEXTURED = 0.6  # an excess above this share of the rest is unlike white noise
-# Every photograph has some grain and texture, so lower levels than these count as clean: for grain
-# that is like white noise, and for grain that is not. The bar is higher where pixels are missing,
-# since whoever marks damage expects the rest to be left alone.
-CLEAN, CLEAN_WITH_HOLES = (2.0, 6.5), (4.0, 12.0)
+TEXTURED = 0.4, 0.8  # an excess of such a share of the rest is unlike white noise
+# Every photograph has some grain, which is part of its look. Between these levels it comes to
+# count as noise: if it is like white noise, and if it is like texture.
+GRAIN, TEXTURE = (2.0, 4.0), (6.0, 12.0)
 
 
-def estimate_sigma(picture: Tones, known: Flags, clipped: bool, holes: bool = False) -> float:
+def above_grain(level: Floats | float) -> Floats:
+    """The share of fine noise of this level that is taken out."""
+    return ramp(level, *GRAIN)
+
+
+def estimate_sigma(picture: Tones, known: Flags, clipped: bool) -> float:
     """The level before any clipping; 0 if the picture (H x W x C) is clean or too small to tell."""
-    clean = CLEAN_WITH_HOLES if holes or not known.all() else CLEAN
     cell = _cell_shape(known)
     weights = _cells(known[..., None], cell).astype(float)
     tones = _cells(to_opponent(picture.astype(np.float32)), cell) * weights
@@ -51,7 +55,8 @@ def estimate_sigma(picture: Tones, known: Flags, clipped: bool, holes: bool = Fa
         excess = (coarse - fine)[quiet].sum() / terms - rest if terms else 0.0
         doubt = 2 * rest * np.sqrt(2 / max(terms, 1))
         sigma = float(np.sqrt(max(rest - FINE_DETAIL * max(excess - doubt, 0), 0.45 * rest)))
-        return sigma if sigma >= clean[int(excess - doubt > TEXTURED * rest)] else 0.0
+        textured = ramp((excess - doubt) / max(rest, 1e-9), *TEXTURED)
+        return sigma * float((1 - textured) * above_grain(sigma) + textured * ramp(sigma, *TEXTURE))
 
     brightness = level(slice(0, 1))
     if picture.shape[2] == 1 or not brightness:

@@ -112,7 +112,7 @@ class Poisson(Noise):
     """Counting photons: bright values are noisier than dark ones."""
 
     name = "poisson"
-    label = "Poisson"
+    label = "Photon counts (Poisson)"
     photons: Annotated[
         int, Option("Photons at white", "The mean count at the highest value.", 1, 1000)
     ] = 50

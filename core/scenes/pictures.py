@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..estimates.protocol import Estimate
 from ..options import Option
 from ..pictures.levels import Span
+from ..problems.camera import CameraNoise
 from ..problems.damage import Blocks, Scratches, Text
 from ..problems.noise import NOISES
 from ..problems.picture import WHITE, PictureProblem, unfolded
@@ -56,7 +57,7 @@ class PictureScene(KnownTruth):
         self.source = form.word("picture", "mondrian", pictures, Option("Picture", ""))
         self.sampling = form.choose("sampling", "uniform", SAMPLINGS, "Sampling")
         level = {"default": 25.0, "high": 100, "label": "Noise, in grey levels"}
-        self.noise = form.choose("noise", "gaussian", NOISES, "Noise", level=level)
+        self.noise = form.choose("noise", "gaussian", (*NOISES, CameraNoise), "Noise", level=level)
         self.read_solvers("adaptive-als", rank=12)
 
     @cached_property
@@ -100,7 +101,9 @@ class PictureScene(KnownTruth):
     def _observed(self) -> tuple[PictureProblem, float]:
         pixels = self.sampling.draw(self.picture.size[::-1], self.random("sampling"))
         clean = self.original[pixels]
-        noisy = self.noise.apply(clean, (0, WHITE), self.random("noise"))
+        whole = isinstance(self.noise, CameraNoise)
+        noisy = self.noise.apply(self.original if whole else clean, (0, WHITE), self.random("noise"))
+        noisy = noisy[pixels] if whole else noisy
         return PictureProblem.from_pixels(*pixels, noisy, self.original.shape), rmse(noisy - clean)
 
     @cached_property

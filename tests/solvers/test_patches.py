@@ -9,9 +9,11 @@ from skimage import data
 from core import InputError
 from core.experiments.analyses.patch_group import patch_group
 from core.linalg.threads import solving
-from core.pictures.camera_noise import camera_sigma
 from core.pictures.clipping import ClippedNoise, variance_left
+from core.pictures.colours import to_opponent
 from core.pictures.diagnosis import diagnose
+from core.pictures.noise_model import DETAIL_SIZES, TONES
+from core.problems.camera import photograph
 from core.problems.picture import PictureProblem
 from core.problems.problem import Problem
 from core.running.run import Run, Status
@@ -138,9 +140,10 @@ def test_noise_level(sigma, clipped, share):
 @pytest.mark.parametrize(
     "name", ["astronaut", "camera", "coffee", "page", "gravel", "checkerboard"]
 )
-def test_clean_pictures_are_left_alone(name):
+def test_clean_pictures_are_hardly_changed(name):
     picture = getattr(data, name)().astype(float)
-    assert np.array_equal(solve(picture), picture)
+    part = picture[:128, :256]
+    assert error(solve(part, solver=Patches(noise=measured(picture))), part) < 255 * 10 ** (-45 / 20)
 
 
 def test_a_dithered_picture_is_left_alone():
@@ -205,19 +208,74 @@ def test_a_spots_group():
         patch_group(picture, 128, 0)
 
 
-def test_a_cameras_blotchy_noise_is_found_and_texture_is_not():
-    clean = data.rocket()[:320, 150:470].astype(float) + 30
-    grain = gaussian_filter(noisy(np.zeros(clean.shape), 12), (0.8, 0.8, 0))
-    everywhere = np.ones(clean.shape[:2], bool)
-    run = Run(PictureProblem.from_picture(clean + grain, everywhere), Patches()).finish()
-    assert error(run.estimate.to_array(), clean) < 0.8 * error(clean + grain, clean)
-    for texture in data.grass(), data.gravel(), data.brick(), data.chelsea(), data.coffee():
-        tones = np.atleast_3d(texture).astype(np.float32)
-        assert camera_sigma(tones, np.ones(tones.shape[:2], bool), holes=False) == 0
+def measured(picture, known=None):
+    tones = np.atleast_3d(picture).astype(np.float32)
+    return diagnose(tones, np.ones(tones.shape[:2], bool) if known is None else known).noise
+
+
+def shot(picture, photons):
+    return 255 * photograph(picture / 255, photons, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(("photons", "most"), [(300, 0.8), (30, 0.6)])
+def test_a_cameras_noise_is_taken_out(photons, most):
+    truth = data.rocket()[100:292, 200:392].astype(float)
+    given = shot(truth, photons)
+    assert error(solve(given), truth) < most * error(given, truth)
+
+
+def test_the_spectrum_of_blotchy_noise():
+    grain = gaussian_filter(noisy(np.zeros((200, 200)), 20), 0.8)
+    expected = 20 * np.exp(-((0.8 * np.pi / DETAIL_SIZES) ** 2) / 2)
+    assert measured(128 + grain).spectrum[0, 1:5] == pytest.approx(expected[1:5], rel=0.25)
+
+
+def test_the_curve_of_photon_noise():
+    counts = np.random.default_rng(0).poisson(np.tile(np.linspace(1, 50, 256), (200, 1)))
+    assert measured(4 * counts).curve()[0, 2:12] == pytest.approx(2 * TONES[2:12] ** 0.5, rel=0.15)
+
+
+def test_there_is_no_cliff_between_clean_and_noisy():
+    found = [measured(noisy(FACE, sigma)).sigma for sigma in np.arange(0, 6.1, 0.5)]
+    assert found[0] < 2 and found[-1] == pytest.approx(6, rel=0.15)
+    assert np.abs(np.diff(found)).max() < 1.5
+
+
+@pytest.mark.parametrize("rows", [4, 50])
+def test_painting_changes_nothing_far_from_it(rows):
+    given, known = shot(data.astronaut()[:160, 100:300], 300), np.ones((160, 200), bool)
+    known[:rows, :180] = False
+    plain, painted = solve(given)[70:], solve(given, known)[70:]
+    assert error(painted, plain) < 0.2 * error(given[70:], plain)
+
+
+def test_strengths():
+    given = shot(FACE[:64, :64], 100)
+
+    def removed(**options):
+        return to_opponent(given - solve(given, solver=Patches(**options)))
+
+    full = removed()
+    assert np.abs(removed(strength=0)).max() < 1e-4
+    assert removed(strength=0.5) == pytest.approx(full / 2, abs=1e-3)
+    assert removed(colour_strength=0) == pytest.approx(full * [1, 0, 0], abs=1e-3)
+    assert removed(strength=2).std() > 1.05 * full.std()
+
+
+def test_neighbouring_frames_help_unless_they_are_copies():
+    truths = np.array([data.gravel()[shift : shift + 64, :80] for shift in range(3)], float)
+    before, frame, after = noisy(truths, 25)
+
+    def left(*neighbours):
+        problem = PictureProblem.from_picture(frame, np.ones(frame.shape, bool), neighbours)
+        return error(Run(problem, Patches(sigma=25)).finish().estimate.to_array(), truths[1])
+
+    assert left(before, after) < 0.9 * left()
+    assert left(frame) == left()
 
 
 def test_grain_is_found_after_it_has_been_through_a_jpeg():
     clean, file = data.astronaut().astype(float), io.BytesIO()
     Image.fromarray(noisy(clean, 10).clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=60)
     tones = np.asarray(Image.open(file), np.float32)
-    assert 8 < diagnose(tones, np.ones(tones.shape[:2], bool)).sigma < 15
+    assert 8 < measured(tones).spectrum[0, 2] < 15

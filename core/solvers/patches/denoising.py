@@ -1,14 +1,17 @@
 """The passes that take noise out."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from ...arrays import Flags, Singles
 from ...pictures.clipping import ClippedNoise
 from ...pictures.colours import from_opponent
+from ...pictures.noise_model import TONES, NoiseModel
 from .passes import Pass
+from .whitening import Whitening
 
 # Large patches first, which can be matched through heavy noise; then small ones, for the detail.
 PASSES = (
@@ -28,26 +31,39 @@ AVERAGED = 3
 
 
 def denoise(
-    noisy: Singles, known: Flags, sigma: float, clipped: bool, largest_rank: int
+    frames: Sequence[Singles], known: Flags, noise: NoiseModel, largest_rank: int
 ) -> Iterator[tuple[Singles, float]]:
-    """After each pass, the picture and its groups' mean rank. Holes must hold a first guess."""
-    estimate = noisy
+    """After each pass, the first frame and its groups' mean rank. Holes must hold a first guess.
+
+    The other frames lend their patches. They lie side by side with the first, as one picture.
+    """
+    whitening, width = Whitening(noise.spectrum, known.shape), known.shape[1]
+    noisy = estimate = np.hstack([whitening.apply(frame) for frame in frames])
+    variance = whitening.level**2 * np.hstack([_variance_shares(each, noise) for each in frames])
     recent: deque[Singles] = deque(maxlen=AVERAGED)
-    variance = np.full((1, 1, 1), sigma**2, np.float32)
-    weights = known[..., None].astype(np.float32)
+    weights = np.ones((*noisy.shape[:2], 1), np.float32)
+    weights[:, :width, 0] = known
     for turn, each in enumerate(PASSES):
         removed = weights * (noisy - estimate)
         start = np.asarray(estimate + FEEDBACK * removed, np.float32)
         if turn == 0:
-            guide, left = start[..., :1], np.broadcast_to(FIRST_CUT**2 * variance, noisy.shape)
+            guide, left = start[..., :1], FIRST_CUT**2 * variance
         else:
-            if clipped and turn == 1:
-                shares = ClippedNoise(sigma).variance_shares(from_opponent(estimate))
+            if noise.clipped and turn == 1:
+                shares = ClippedNoise(noise.sigma).variance_shares(from_opponent(estimate))
                 variance = variance * shares.mean(axis=2, keepdims=True, dtype=np.float32)
             gone = ((1 - FEEDBACK) * removed) ** 2 + (1 - weights) * (0.7 * variance)
             guide, left = start, LATER_CUT**2 * (variance - gone)
-        least = LEAST_LEFT * LATER_CUT**2 * float(variance.mean())
-        estimate, rank = each.apply(start, guide, left, least, turn, largest_rank)
-        recent.append(estimate)
+        least = LEAST_LEFT * LATER_CUT**2 * variance
+        estimate, rank = each.apply(
+            start, guide, (left, least), turn, largest_rank, frames=len(frames)
+        )
+        recent.append(estimate[:, :width])
         # The last passes err in different ways, so their mean is better than any of them.
-        yield (np.mean(recent, axis=0) if each is PASSES[-1] else estimate), rank
+        yield whitening.undo(np.mean(recent, axis=0) if each is PASSES[-1] else recent[-1]), rank
+
+
+def _variance_shares(picture: Singles, noise: NoiseModel) -> Singles:
+    """What multiplies the noise's variance at each pixel, going by the brightness round it."""
+    tones = gaussian_filter(picture[..., 0], 1.5) / np.sqrt(picture.shape[2])
+    return np.dstack([np.interp(tones, TONES, each**2) for each in noise.by_tone]).astype("f4")

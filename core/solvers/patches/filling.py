@@ -34,7 +34,7 @@ def fill(
         moved = ahead + pull * weights * (picture - ahead)
         before, each = estimate, PASSES[turn % len(PASSES)]
         only = None if sigma else ~known
-        estimate, rank = each.apply(moved, estimate, None, level**2, turn, largest_rank, only)
+        estimate, rank = each.apply(moved, estimate, [level**2], turn, largest_rank, only)
         recent.append(estimate)
         result = np.mean(recent, axis=0) if turn == TURNS - 1 else estimate
         yield (result if sigma else np.where(known[..., None], picture, result)), rank

@@ -23,16 +23,19 @@ def key_patches(shape: Shape, patch: Shape, stride: int, turn: int) -> Indices:
     return np.asarray(rows[:, None] * shape[1] + cols).ravel()
 
 
-def similar_patches(guide: Singles, keys: Indices, patch: Shape, count: int) -> Indices:
-    """For each key, `count` patches of `guide` (H x W x C), the key first; fewer if it is tiny."""
+def similar_patches(guide: Singles, keys: Indices, patch: Shape, count: int, frames: int = 1) -> Indices:
+    """For each key, `count` patches of `guide` (H x W x C), the key first; fewer if it is tiny.
+
+    If the guide is several frames side by side, the same window is searched in each.
+    """
     height, width, channels = guide.shape
-    rows, cols = min(height - patch[0] + 1, WINDOW), min(width - patch[1] + 1, WINDOW)
+    rows, cols = min(height - patch[0] + 1, WINDOW), min(width // frames - patch[1] + 1, WINDOW)
     planes = blank_singles(channels * height + WINDOW, width + WINDOW)  # room to read past the end
     planes[: channels * height, :width] = guide.transpose(2, 0, 1).reshape(-1, width)
-    groups = keys.astype(np.int32)[:, None].repeat(min(count, rows * cols) + 1, axis=1)
+    groups = keys.astype(np.int32)[:, None].repeat(min(count, frames * rows * cols) + 1, axis=1)
 
     def match(start: int, stop: int) -> None:
-        distances = blank_singles(WINDOW, WINDOW)
+        distances = blank_singles(frames * WINDOW, WINDOW)
         _match(planes, guide.shape, patch, (rows, cols), distances, groups[start:stop])
 
     spread(match, range(len(keys) + 1), 5_000)
@@ -45,38 +48,41 @@ def _match(
     distances: Singles, groups: Indices,
 ) -> None:  # fmt: skip
     (height, width, channels), (rows, cols) = shape, window
-    count = groups.shape[1] - 1
+    count, frames = groups.shape[1] - 1, len(distances) // WINDOW
+    frame_width = width // frames
     for index in range(len(groups)):
         row, col = groups[index, 0] // width, groups[index, 0] % width
         top = max(0, min(row - WINDOW // 2, height - patch[0] + 1 - rows))
-        left = max(0, min(col - WINDOW // 2, width - patch[1] + 1 - cols))
-        for i in range(0, WINDOW, 4):  # four rows of candidates at a time, to fill the pipeline
+        left = max(0, min(col - WINDOW // 2, frame_width - patch[1] + 1 - cols))
+        for line in range(0, len(distances), 4):  # four rows at a time, to fill the pipeline
+            i, start = line % WINDOW, left + line // WINDOW * frame_width
             for j in range(0, WINDOW, SINGLE_LANES):
                 s0 = s1 = s2 = s3 = repeat(ZERO)
                 for plane in range(channels):
                     for a in range(plane * height, plane * height + patch[0]):
                         for b in range(patch[1]):
                             key = repeat(planes[np.uint64(row + a), np.uint64(col + b)])
-                            d0 = load(planes, top + i + a, left + j + b) - key
-                            d1 = load(planes, top + i + a + 1, left + j + b) - key
-                            d2 = load(planes, top + i + a + 2, left + j + b) - key
-                            d3 = load(planes, top + i + a + 3, left + j + b) - key
+                            d0 = load(planes, top + i + a, start + j + b) - key
+                            d1 = load(planes, top + i + a + 1, start + j + b) - key
+                            d2 = load(planes, top + i + a + 2, start + j + b) - key
+                            d3 = load(planes, top + i + a + 3, start + j + b) - key
                             s0, s1, s2, s3 = s0 + d0 * d0, s1 + d1 * d1, s2 + d2 * d2, s3 + d3 * d3
-                store(distances, i, j, s0)
-                store(distances, i + 1, j, s1)
-                store(distances, i + 2, j, s2)
-                store(distances, i + 3, j, s3)
-        for i in range(WINDOW):
-            for j in range(cols if i < rows else 0, WINDOW):
+                store(distances, line, j, s0)
+                store(distances, line + 1, j, s1)
+                store(distances, line + 2, j, s2)
+                store(distances, line + 3, j, s3)
+        for i in range(len(distances)):
+            for j in range(cols if i % WINDOW < rows else 0, WINDOW):
                 distances[i, j] = FAR
         distances[row - top, col - left] = FAR
         nearer, limit = _limits(distances, count - 1)
         filled = 1
         for low, high in ((-ONE, nearer), (nearer, limit)):  # the second round takes the ties
-            for i in range(rows if filled < count else 0):
+            for i in range(len(distances) if filled < count else 0):
+                corner = (top + i % WINDOW) * width + left + i // WINDOW * frame_width
                 for j in range(cols):  # without a branch, which would be hard to predict
                     distance = distances[np.uint64(i), np.uint64(j)]
-                    groups[index, np.uint64(filled)] = (top + i) * width + left + j
+                    groups[index, np.uint64(filled)] = corner + j
                     filled += (low <= distance) & (distance < high) & (filled < count)
 
 
@@ -87,7 +93,7 @@ def _limits(distances: Singles, wanted: int) -> tuple[np.float32, np.float32]:
     for _ in range(20):
         middle = np.float32(np.sqrt(low * high))
         below = repeat(ZERO)
-        for i in range(WINDOW):
+        for i in range(len(distances)):
             for j in range(0, WINDOW, SINGLE_LANES):
                 below += if_less(load(distances, i, j), repeat(middle), repeat(ONE), repeat(ZERO))
         if total(below) == wanted:

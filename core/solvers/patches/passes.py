@@ -1,5 +1,6 @@
 """One pass over a picture: choose key patches, find their groups, shrink the groups."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -29,19 +30,22 @@ class Pass:
         self,
         picture: Singles,
         guide: Singles,
-        variances: Singles | None,
-        least: float,
+        variances: Sequence[Singles | float],
         turn: int,
         largest_rank: int,
         only: Flags | None = None,
+        frames: int = 1,
     ) -> tuple[Singles, float]:
         """The picture with its groups shrunk, and their mean rank.
 
-        A group is cut as for noise of the mean of `variances` over its key, or at least `least`.
+        A group is cut as for noise of the largest of `variances`, each averaged over its key.
         Patches are matched in `guide`. With `only`, keys that touch none of it are skipped.
+        Of several `frames` side by side, the first has the keys.
         """
-        patch = self.patch(picture.shape)
-        keys = key_patches((picture.shape[0], picture.shape[1]), patch, self.stride, turn)
+        shape = len(picture), picture.shape[1] // frames
+        patch = self.patch(shape)
+        rows, cols = np.divmod(key_patches(shape, patch, self.stride, turn), shape[1])
+        keys = rows * picture.shape[1] + cols
 
         def key_means(plane: Singles) -> Singles:
             ahead = [-(side // 2) for side in patch]
@@ -49,15 +53,17 @@ class Pass:
 
         if only is not None:
             keys = keys[key_means(only.astype(np.float32)) > 0.5 / self.side**2]
-        groups = similar_patches(guide, keys, patch, self.group)
+        groups = similar_patches(guide, keys, patch, self.group, frames)
         channels = picture.shape[2]
         parts = [slice(0, None)] if self.together else [slice(c, c + 1) for c in range(channels)]
         result, ranks = np.empty_like(picture), []
         for part in parts:
-            levels = np.full(len(keys), max(least, LOWEST_LEVEL**2))
-            if variances is not None:
-                planes = variances[..., part].transpose(2, 0, 1)
-                levels = np.maximum(levels, key_means(reduce(np.add, planes)) / len(planes))
+            levels = np.full(len(keys), LOWEST_LEVEL**2)
+            for variance in variances:
+                if isinstance(variance, np.ndarray):
+                    planes = variance[..., part].transpose(2, 0, 1)
+                    variance = key_means(reduce(np.add, planes)) / len(planes)
+                levels = np.maximum(levels, variance)
             levels = np.sqrt(levels)
             levels *= HARDER_ON_COLOUR if part.start else 1
             result[..., part], rank = shrink_groups(

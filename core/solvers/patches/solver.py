@@ -6,12 +6,13 @@ from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
+from scipy.ndimage import uniform_filter
 
 from ...arrays import Flags, Singles
 from ...estimates.full import FullMatrix
 from ...options import Option
 from ...pictures.clipping import ClippedNoise
-from ...pictures.colours import from_opponent, to_opponent
+from ...pictures.colours import from_opponent, given_back, to_opponent
 from ...pictures.diagnosis import Diagnosis, diagnose
 from ...pictures.noise_model import NoiseModel
 from ...pictures.smooth_fill import smooth_fill
@@ -49,7 +50,7 @@ class Patches(Solver):
     Paper:    Gu, Zhang, Zuo & Feng, Weighted Nuclear Norm Minimization (2014). Departures: the
               cut is a share of the noise's largest singular value; patches shrink from pass to
               pass and are matched afresh; the last passes are averaged; and colour, missing
-              pixels, clipping and specks are handled.
+              pixels, clipping, specks and noise that is not white are handled.
     """
 
     name = "patches"
@@ -87,7 +88,10 @@ class Patches(Solver):
         note = self._note(found, int(specks.sum()))
         if not found.sigma and not known.all():
             picture, known = fill_if_low_rank(picture, known, rng)
-        for estimate, rank, done in self._passes(picture, known, found):
+        others = [np.asarray(each, np.float32).reshape(picture.shape) for each in problem.neighbours]
+        # A repeated frame has the same noise, which would then pass for detail.
+        others = [each for each in others if not np.allclose(each[known], picture[known])]
+        for estimate, rank, done in self._passes(picture, known, found.noise, others):
             matrix = FullMatrix(unfolded(estimate))
             details = {"sigma": found.sigma, "group_rank": rank}
             error, last = problem.distance(matrix.entries), done == 1
@@ -96,22 +100,23 @@ class Patches(Solver):
             )
 
     def _passes(
-        self, picture: Singles, known: Flags, found: Diagnosis
+        self, picture: Singles, known: Flags, noise: NoiseModel, neighbours: list[Singles]
     ) -> Iterator[tuple[Singles, float, float]]:
         """After each pass: the picture, its groups' mean rank, and the share of passes done."""
-        sigma, rank = found.sigma * max(self.strength, 1) * (self.strength > 0), self.rank or GROUP
-        strengths = self.strength * np.array([1, self.colour_strength, self.colour_strength])
-        kept = 1 - np.minimum(strengths[: picture.shape[2]], 1, dtype=np.float32)
+        strengths = self.strength * np.array([1, *[self.colour_strength] * (picture.shape[2] - 1)])
+        # Above 1 the cut is raised. Below 1, some of the noise is put back: too low a cut would
+        # leave it in patches.
+        raised = noise.scaled(np.maximum(strengths, 1) * (self.strength > 0))
+        sigma, rank = raised.sigma, self.rank or GROUP
         # Among few holes it is better and quicker to denoise first, and then fill only the holes.
-        denoise_first = sigma > 0 and known.mean() >= MOSTLY_KNOWN
+        known_nearby = uniform_filter(known.astype(np.float32), 9)[known].mean()
+        denoise_first = sigma > 0 and known_nearby >= MOSTLY_KNOWN
         total = len(denoising.PASSES) * denoise_first + filling.TURNS * (not known.all())
 
         def passes(tones: Singles) -> Iterator[tuple[Singles, float]]:
             if denoise_first:
-                start = smooth_fill(tones, known)
-                for tones, mean_rank in denoising.denoise(
-                    start, known, sigma, found.noise.clipped, rank
-                ):
+                frames = [smooth_fill(tones, known), *map(to_opponent, neighbours)]
+                for tones, mean_rank in denoising.denoise(frames, known, raised, rank):
                     yield tones, mean_rank
             if not known.all():
                 yield from filling.fill(
@@ -125,12 +130,12 @@ class Patches(Solver):
             estimate = from_opponent(tones)
             if not sigma:
                 estimate = np.where(known[..., None], picture, estimate)
-            elif found.noise.clipped:
-                bias = estimate - ClippedNoise(sigma).true_tones(estimate)
+            elif noise.clipped:
+                bias = estimate - ClippedNoise(noise.sigma).true_tones(estimate)
                 estimate = (estimate - BIAS_LEFT * bias).astype(np.float32)
-            if kept.any():
-                removed = to_opponent(picture - estimate) * known[..., None]
-                estimate = estimate + from_opponent(kept * removed)
+            if strengths.min() < 1:
+                removed = np.where(known[..., None], picture - estimate, 0)
+                estimate = estimate + given_back(removed, self.strength, self.colour_strength)
             yield estimate, mean_rank, done / total
 
     def _note(self, found: Diagnosis, specks: int) -> str:
