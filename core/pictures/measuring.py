@@ -37,6 +37,9 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     power = _without_texture(quiet)
     measured = NoiseModel(np.sqrt(power * _share_beyond_grain(power)), by_tone)
     trust = float(ramp(_unlikeness(measured, white, blocks, shares), *UNLIKE)) if white.sigma else 1
+    # A small picture may have no flat part at all.
+    textured = ramp(np.sqrt(quiet[0, 1] / (quiet[0, 2] + 1e-9)), 1.5, 1.9)
+    trust *= float(1 - textured * ramp(len(blocks.tones), 2000, 1100))
     if not trust:
         return white
     spectrum = trust * measured.spectrum + (1 - trust) * white.spectrum

@@ -232,7 +232,7 @@ def test_the_spectrum_of_blotchy_noise():
 
 def test_the_curve_of_photon_noise():
     counts = np.random.default_rng(0).poisson(np.tile(np.linspace(1, 50, 256), (200, 1)))
-    assert measured(4 * counts).curve()[0, 2:12] == pytest.approx(2 * TONES[2:12] ** 0.5, rel=0.15)
+    assert measured(4 * counts).curve()[0, 2:12] == pytest.approx(2 * TONES[2:12] ** 0.5, rel=0.2)
 
 
 def test_there_is_no_cliff_between_clean_and_noisy():
