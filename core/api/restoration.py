@@ -92,7 +92,10 @@ class Restoration:
         finders = {find_soft_dust: soft, find_specks: found.specks}
         self._finders = [finder for finder, wanted in finders.items() if wanted and by_patches]
         self._keeps_known = (
- not for_pictures and found.sigma < GRAIN[1] and (sigma == 0 or (sigma is None and not known.all())))
+            not for_pictures
+            and found.sigma < GRAIN[1]
+            and (sigma == 0 or (sigma is None and not known.all()))
+        )
         noise = found.sigma * self.levels.step
         self._limits = limits(tones, known, span, noise)
         specks = bool(self._finders)

@@ -46,7 +46,8 @@ def estimate_sigma(picture: Tones, known: Flags, clipped: bool) -> float:
         cut = cut.sum(axis=2) / np.maximum(weights.sum(axis=2), 1)
         shares *= np.maximum(variance_left(cut).mean(axis=2), 1e-3)
 
-    def level(channels: slice) -> float:
+    def level(channels: slice) -> tuple[float, float]:
+        """With how much of it is believed to be noise."""
         fine, coarse = (each[..., channels].mean(axis=2) for each in (squares, coarser))
         quiet = _quiet_cells(fine, freedom, shares)
         rest = fine[quiet].sum() / (freedom * shares)[quiet].sum()
@@ -56,15 +57,16 @@ def estimate_sigma(picture: Tones, known: Flags, clipped: bool) -> float:
         doubt = 2 * rest * np.sqrt(2 / max(terms, 1))
         sigma = float(np.sqrt(max(rest - FINE_DETAIL * max(excess - doubt, 0), 0.45 * rest)))
         textured = ramp((excess - doubt) / max(rest, 1e-9), *TEXTURED)
-        return sigma * float((1 - textured) * above_grain(sigma) + textured * ramp(sigma, *TEXTURE))
+        return sigma, float((1 - textured) * above_grain(sigma) + textured * ramp(sigma, *TEXTURE))
 
-    brightness = level(slice(0, 1))
+    brightness, belief = level(slice(0, 1))
     if picture.shape[2] == 1 or not brightness:
-        return brightness
+        return belief * brightness
     # Colour differences hold less detail, so they tell the level better, unless they are far
     # quieter than the brightness: then the noise is grey, or a JPEG has smoothed its colour.
-    colour = level(slice(1, 3))
-    return colour if colour > 0.7 * brightness else brightness
+    colour, colour_belief = level(slice(1, 3))
+    share = float(ramp(colour / brightness, 0.5, 0.75))
+    return share * colour_belief * colour + (1 - share) * belief * brightness
 
 
 def _cell_shape(known: Flags) -> Shape:

@@ -20,7 +20,7 @@ _AREAS = np.array([0.006, 0.019, 0.056, 0.118, 0.179, 0.33, 0.292])  # each band
 
 def ramp(value: Floats | float, nothing: float, everything: float) -> Floats:
     """0 at `nothing`, 1 at `everything`, and a straight line between."""
-    return np.clip((np.asarray(value) - nothing) / (everything - nothing), 0, 1)
+    return np.asarray(np.clip((value - nothing) / (everything - nothing), 0, 1))
 
 
 def whiteness(spectrum: Floats) -> Floats:

@@ -55,7 +55,7 @@ class Blocks:
         cut = blocks(((filled == 0) | (filled == WHITE)).mean(axis=2))[usable].mean(axis=(1, 2))
         # A drawing, a border or a burnt-out sky has no noise to measure, and nor have its edges.
         blank = maximum_filter(filled[..., 0], BLANK) == minimum_filter(filled[..., 0], BLANK)
-        noisy = ~blocks(blank).any(axis=(2, 3))[usable] & (cut < MOST_CUT)
+        noisy = ~blocks(blank)[usable].any(axis=(1, 2)) & (cut < MOST_CUT)
         if noisy.sum() < LEAST_NOISY * np.sum((cut < MOST_CUT) | (tones > WHITE / 2)):
             noisy[:] = True
         return cls(power[noisy], tones[noisy], cut[noisy])

@@ -102,7 +102,9 @@ class PictureScene(KnownTruth):
         pixels = self.sampling.draw(self.picture.size[::-1], self.random("sampling"))
         clean = self.original[pixels]
         whole = isinstance(self.noise, CameraNoise)
-        noisy = self.noise.apply(self.original if whole else clean, (0, WHITE), self.random("noise"))
+        noisy = self.noise.apply(
+            self.original if whole else clean, (0, WHITE), self.random("noise")
+        )
         noisy = noisy[pixels] if whole else noisy
         return PictureProblem.from_pixels(*pixels, noisy, self.original.shape), rmse(noisy - clean)
 

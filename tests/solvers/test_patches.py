@@ -143,7 +143,9 @@ def test_noise_level(sigma, clipped, share):
 def test_clean_pictures_are_hardly_changed(name):
     picture = getattr(data, name)().astype(float)
     part = picture[:128, :256]
-    assert error(solve(part, solver=Patches(noise=measured(picture))), part) < 255 * 10 ** (-45 / 20)
+    assert error(solve(part, solver=Patches(noise=measured(picture))), part) < 255 * 10 ** (
+        -45 / 20
+    )
 
 
 def test_a_dithered_picture_is_left_alone():

@@ -23,7 +23,9 @@ def key_patches(shape: Shape, patch: Shape, stride: int, turn: int) -> Indices:
     return np.asarray(rows[:, None] * shape[1] + cols).ravel()
 
 
-def similar_patches(guide: Singles, keys: Indices, patch: Shape, count: int, frames: int = 1) -> Indices:
+def similar_patches(
+    guide: Singles, keys: Indices, patch: Shape, count: int, frames: int = 1
+) -> Indices:
     """For each key, `count` patches of `guide` (H x W x C), the key first; fewer if it is tiny.
 
     If the guide is several frames side by side, the same window is searched in each.

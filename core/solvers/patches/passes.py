@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from ...arrays import Flags, Shape, Singles
+from ...arrays import Flags, Floats, Shape, Singles
 from .matching import key_patches, similar_patches
 from .shrinkage import shrink_groups
 
@@ -58,12 +58,13 @@ class Pass:
         parts = [slice(0, None)] if self.together else [slice(c, c + 1) for c in range(channels)]
         result, ranks = np.empty_like(picture), []
         for part in parts:
-            levels = np.full(len(keys), LOWEST_LEVEL**2)
+            levels: Floats = np.full(len(keys), LOWEST_LEVEL**2)
             for variance in variances:
                 if isinstance(variance, np.ndarray):
                     planes = variance[..., part].transpose(2, 0, 1)
-                    variance = key_means(reduce(np.add, planes)) / len(planes)
-                levels = np.maximum(levels, variance)
+                    levels = np.maximum(levels, key_means(reduce(np.add, planes)) / len(planes))
+                else:
+                    levels = np.maximum(levels, variance)
             levels = np.sqrt(levels)
             levels *= HARDER_ON_COLOUR if part.start else 1
             result[..., part], rank = shrink_groups(

@@ -88,7 +88,9 @@ class Patches(Solver):
         note = self._note(found, int(specks.sum()))
         if not found.sigma and not known.all():
             picture, known = fill_if_low_rank(picture, known, rng)
-        others = [np.asarray(each, np.float32).reshape(picture.shape) for each in problem.neighbours]
+        others = [
+            np.asarray(each, np.float32).reshape(picture.shape) for each in problem.neighbours
+        ]
         # A repeated frame has the same noise, which would then pass for detail.
         others = [each for each in others if not np.allclose(each[known], picture[known])]
         for estimate, rank, done in self._passes(picture, known, found.noise, others):

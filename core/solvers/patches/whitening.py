@@ -33,7 +33,7 @@ class Whitening:
         return picture if self._gains is None else _filtered(picture, self._gains)
 
     def undo(self, picture: Singles) -> Singles:
-        return picture if self._gains is None else _filtered(picture, 1 / self._gains)
+        return picture if self._gains is None else _filtered(picture, np.reciprocal(self._gains))
 
 
 def _filtered(picture: Singles, gains: Singles) -> Singles:
