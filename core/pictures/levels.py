@@ -75,6 +75,8 @@ class Levels:
 
 def limits(tones: np.ndarray, known: Flags, span: Span, sigma: float) -> Span:
     """What a restored value cannot pass: black and white, unless the picture itself does."""
+    if tones.dtype.kind == "u" and span == (0, np.iinfo(tones.dtype).max):
+        return span
     if span[0] != 0:
         black, white = -math.inf, math.inf
     else:

@@ -1,5 +1,9 @@
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
+from scipy import ndimage
 from skimage import data
 
 from core.data.picture_file import Picture
@@ -42,3 +46,19 @@ def test_specks_are_reported_before_any_pass_and_the_eraser_spares_them():
     spared = scene.spared([eraser])
     found = next(scene.drafts([eraser], scene.window(None))).progress.dust
     assert np.array_equal(found, first.progress.dust & ~spared) and (DUST & spared).any()
+
+
+@pytest.mark.parametrize("grain", [0.04, 0.1])
+def test_a_grainy_jpeg_is_denoised_with_or_without_a_dab(grain):
+    clean, file = data.astronaut()[:224, 120:344], io.BytesIO()
+    noise = ndimage.gaussian_filter(
+        np.random.default_rng(1).normal(size=clean.shape), (0.7, 0.7, 0)
+    )
+    grainy = Picture.from_values(clean / 255 + grain * noise / noise.std()).tones
+    Image.fromarray(grainy).save(file, "JPEG", quality=92)
+    scene = Repair({}, {"picture": Upload("grainy.jpg", file.getvalue())})
+    before, plain, painted = (
+        np.std(tones - clean.astype(float))
+        for tones in (scene.given.tones, result(scene), result(scene, [DAB]))
+    )
+    assert plain < 0.75 * before and painted == pytest.approx(plain, rel=0.03)
