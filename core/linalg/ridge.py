@@ -41,11 +41,10 @@ def fit_rows(
     factor, explained = np.empty((rows, rank)), np.zeros(rows)
     inverse, pivots = (np.empty((rows * invert, width)) for width in (size, rank))
     inputs = _table(ridge), _table(extra), _table(pull), _table(noise)
-    entry_weights = np.zeros(0) if weights is None else weights
 
     def solve(start: int, stop: int) -> None:
         scratch = blank(table.shape[1] + 1, rank), blank(2 * size + 3 * rank, LANES)
-        entries = data.pattern.offsets, data.pattern.cols, data.values, entry_weights
+        entries = data.pattern.offsets, data.pattern.cols, data.values, weights
         outputs = factor, explained, inverse, pivots
         solve_rows(*entries, table, *inputs, *outputs, *scratch, start, stop)
 

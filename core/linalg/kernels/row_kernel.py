@@ -22,15 +22,15 @@ TILE = 8
 
 @kernel
 def solve_rows(
-    offsets: Indices, cols: Indices, values: Floats, weights: Floats, other: Floats,
-    ridge: Floats, extra: Floats, pull: Floats, noise: Floats,
+    offsets: Indices, cols: Indices, values: Floats, weights: Floats | None,
+    other: Floats, ridge: Floats, extra: Floats, pull: Floats, noise: Floats,
     out: Floats, explained: Floats, inverse: Floats, pivots: Floats,
     gram: Floats, work: Floats, start: int, stop: int,
 ) -> None:  # fmt: skip
     """Fill `out`, h^T Q^-1 h in `explained`, Q^-1 in `inverse` and L's diagonal in `pivots`.
 
-    `ridge` has one row or one for each. `weights`, `extra`, `pull`, `noise`, `inverse` and `pivots`
-    are skipped when they are empty. `gram` and `work` are this call's scratch space.
+    `ridge` has one row or one for each. `extra`, `pull`, `noise`, `inverse` and `pivots` are
+    skipped when they have no rows. `gram` and `work` are this call's scratch space.
     """
     rank = out.shape[1]
     size = rank * (rank + 1) // 2
@@ -71,7 +71,7 @@ def solve_rows(
 
 @kernel
 def _normal_equations(
-    cols: Indices, values: Floats, weights: Floats, first: int, last: int,
+    cols: Indices, values: Floats, weights: Floats | None, first: int, last: int,
     other: Floats, rank: int, gram: Floats,
 ) -> None:  # fmt: skip
     """The lower triangle of sum w v v^T in `gram`, and sum w y v in its last row.
@@ -85,7 +85,7 @@ def _normal_equations(
             for entry in range(np.uint64(first), np.uint64(last)):
                 col = np.uint64(cols[entry])
                 v = load(other, col, b)
-                if len(weights):
+                if weights is not None:  # settled when it is compiled
                     v = v * repeat(weights[entry])
                 right_side += v * repeat(values[entry])
                 s0 += v * repeat(other[col, at])

@@ -12,7 +12,7 @@ from ..base import Solver, Step
 from ..robust import Robust
 from .factor_model import FactorModel, Means
 from .findings import Findings
-from .starts import from_core, from_least_squares
+from .starts import from_core, from_hubs, from_least_squares
 
 PLAIN = "low rank with one noise level"
 MIXTURES = "a blend of mixtures of low-rank parts"
@@ -36,8 +36,8 @@ class Candidate:
                 return
 
 
-def candidates(problem: Problem, largest: int, findings: Findings) -> Iterator[Candidate]:
-    """The simplest come first, and win a tie. `largest` limits the rank."""
+def candidates(problem: Problem, rank: int | None, largest: int, findings: Findings) -> Iterator[Candidate]:
+    """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit."""
     is_large = findings.is_large
     warm = findings.fit if is_large else None
     means = Candidate("the means of the columns", Means())
@@ -51,6 +51,8 @@ def candidates(problem: Problem, largest: int, findings: Findings) -> Iterator[C
     if findings.is_clustered and not is_large:
         wide = min(largest, 2 * findings.fit.rank + 4)
         yield Candidate(PLAIN, FactorModel(rank=wide, start=from_least_squares))
+        found = min(largest, max(findings.fit.rank, 1))
+        yield Candidate(PLAIN, FactorModel(rank=rank or found, start=from_hubs))
     if not means_first:
         yield means
     # A fit that has learned outliers is no place to start from.

@@ -100,7 +100,7 @@ class Controller:
             held_out = self._witnessed(state)
             doubts = doubts_about(held_out) if held_out else []
             return (yield from self._polish(state, held_out, doubts))
-        entrants = list(candidates(problem, self._largest, findings))
+        entrants = list(candidates(problem, self._search.rank, self._largest, findings))
         if self._may_mix and not findings.are_plain and may_be_table(problem):
             entrants.append(Candidate(MIXTURES, Mixture(), checks_itself=True, fit=self._mixed))
         contest, shown = Contest(problem, entrants, rng), self._report.of_state(state)

@@ -7,9 +7,10 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
+from ...arrays import Floats
 from ...linalg.lowrank import ThinSVD
 from ...linalg.ridge import fit_rows
-from ...linalg.sparse import Sparse
+from ...linalg.sparse import Pattern, Sparse
 from ...problems.entries import AllEntries, Entries
 from ...problems.mixing import is_well_mixed
 from ...problems.problem import Problem
@@ -18,12 +19,13 @@ from .search import MOST_SWEEPS, affordable_rank, anneal, find_rank, trim
 from .starts import Start, from_core, from_hubs, from_least_squares, from_svd
 from .state import BREAKDOWNS, EXACT, AdaptiveState
 
-MOST_WITNESSES = 2000
+MOST_WITNESSES = 1000
 FEWEST_WITNESSES = 3
 PLENTY = 3  # samples for each degree of freedom, from which on a fit is seldom trapped
 SPARE = 1.05  # the same, for an exact fit to be no accident
 PATIENCE = 10  # sweeps
 MISSED = 0.03  # a column's residual, against its spread
+PROBED_LINES = 150
 SINGULAR = 1e-6  # an eigenvalue of a line's normal equations, against the usual one
 
 
@@ -81,7 +83,7 @@ class ExactSearch:
         scale = np.sqrt(state.problem.operator.size / max(len(split.values), 1))
         for _ in sweeps:
             yield
-            if len(split.values) < MOST_WITNESSES / 4:
+            if len(split.values) < MOST_WITNESSES / 2:
                 continue
             error = np.linalg.norm(state.estimate.predict(split.rows, split.cols) - split.values)
             if error < least:
@@ -162,17 +164,19 @@ def _is_firm(state: AdaptiveState, rng: Generator) -> bool:
         return False
     if not problem.operator.has_holes:
         return True
-    for view, basis, degrees in zip(
-        (problem, problem.transposed), (svd.v, svd.u), state.degrees, strict=True
-    ):
-        # Solve each line's equations for a random right side, which a singular one blows up.
-        ample = np.flatnonzero(degrees >= 2 * state.rank)
-        data, pull = (
-            Sparse(pattern_of(view), view.measurements),
-            rng.choice([-1.0, 1.0], (len(degrees), state.rank)),
-        )
-        ridge = np.full(state.rank, SINGULAR**2)
-        solved = fit_rows(data, basis, ridge, pull=pull * state.spread).factor[ample] / state.spread
-        if (np.abs(solved).max(axis=1) * degrees[ample] / len(basis) > 1 / SINGULAR).any():
-            return False
-    return True
+    sides = (problem, svd.v), (problem.transposed, svd.u)
+    return not any(_has_singular_row(view, basis, rng) for view, basis in sides)
+
+
+def _has_singular_row(problem: Problem, basis: Floats, rng: Generator) -> bool:
+    """Solve some rows' equations for a random right side, which a singular one blows up."""
+    pattern, rank = pattern_of(problem), basis.shape[1]
+    counts = np.diff(pattern.offsets)
+    rows = np.flatnonzero(counts >= 2 * rank)
+    rows = rows[:: 1 + len(rows) // PROBED_LINES]
+    offsets = np.append(0, counts[rows].cumsum())
+    places = np.arange(offsets[-1]) + np.repeat(pattern.offsets[rows] - offsets[:-1], counts[rows])
+    data = Sparse(Pattern(pattern.cols[places], offsets, pattern.col_offsets), np.zeros(len(places)))
+    pull = rng.choice([-1.0, 1.0], (len(rows), rank))
+    solved = fit_rows(data, basis, np.full(rank, SINGULAR**2), pull=pull).factor
+    return bool((np.abs(solved).max(axis=1) * counts[rows] / len(basis) > 1 / SINGULAR).any())

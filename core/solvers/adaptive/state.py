@@ -139,10 +139,9 @@ class AdaptiveState:
     def _ridge_and_gram(self, side: int, caution: float) -> tuple[Floats, Floats]:
         """For each entry of a factor: its ridge, and the diagonal that its data should give."""
         degrees, other = self.degrees[side][:, None], 1 - side
-        doubt = caution * self._mean(other, self.variances[other])
-        ridge = self.noise / self._prior(side) + degrees * doubt + self._restraint
-        gram = degrees * self._mean(other, self.factors[other] ** 2)
-        return np.maximum(ridge, SMALLEST_NOISE * gram), gram
+        power = self._mean(other, self.factors[other] ** 2)
+        doubt = caution * self._mean(other, self.variances[other]) + SMALLEST_NOISE * power
+        return degrees * doubt + (self.noise / self._prior(side) + self._restraint), degrees * power
 
     def _prior(self, side: int) -> Floats:
         squares = self.factors[side] ** 2 + self.variances[side]
