@@ -153,6 +153,13 @@ def test_a_tenth_of_the_rows_much_noisier(rank):
     assert result.rank == 3 and (result.to_array() - TRUTH)[~is_noisy].std() < 0.06
 
 
+def test_rows_whose_noise_drowns_the_signal_add_no_columns():
+    truth, is_noisy = planted((60, 90), 8) / 8**0.5, np.arange(60) % 10 == 0
+    noise = np.random.default_rng(1).normal(size=truth.shape) * np.where(is_noisy, 3, 0.3)[:, None]
+    result = complete(with_blanks(truth + noise, 0.8))
+    assert result.rank == 8 and error(result, truth) < 0.4
+
+
 def test_samples_stored_twice_say_no_more_than_once():
     data = with_blanks(TRUTH, 0.3, noise=0.3)
     rows, cols = np.tile(np.nonzero(~np.isnan(data)), 2)

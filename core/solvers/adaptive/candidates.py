@@ -1,7 +1,7 @@
 """The models in the default's contest. A new one is a solver whose steps end, and a line here."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from numpy.random import Generator
@@ -15,6 +15,7 @@ from .findings import Findings
 from .starts import from_core, from_hubs, from_least_squares
 
 PLAIN = "low rank with one noise level"
+UNEVEN = "low rank with uneven noise and outliers"
 MIXTURES = "a blend of mixtures of low-rank parts"
 UNLIKE = 15  # the widest column's spread over the narrowest's, if they differ in units
 MOST_STEPS = 500
@@ -36,7 +37,9 @@ class Candidate:
                 return
 
 
-def candidates(problem: Problem, rank: int | None, largest: int, findings: Findings) -> Iterator[Candidate]:
+def candidates(
+    problem: Problem, rank: int | None, largest: int, findings: Findings
+) -> Iterator[Candidate]:
     """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit."""
     is_large = findings.is_large
     warm = findings.fit if is_large else None
@@ -59,7 +62,9 @@ def candidates(problem: Problem, rank: int | None, largest: int, findings: Findi
     uneven = FactorModel(
         rank=largest, heavy_tails=True, warm=None if findings.has_heavy_tails else warm
     )
-    yield Candidate("low rank with uneven noise and outliers", uneven)
+    yield Candidate(UNEVEN, uneven)
+    if not is_large:
+        yield Candidate(UNEVEN, replace(uneven, hasty=True))
     spreads = Columns.of(problem).spreads
     if not is_large or findings.is_weak or spreads.max() > UNLIKE * spreads.min():
         standardised = FactorModel(rank=largest, standardised=True)

@@ -189,8 +189,9 @@ class Controller:
         level = "no noise" if state.is_exact else f"noise of about {math.sqrt(state.noise):.3g}"
         choice = f"rank {state.rank} and found {level}"
         step = concluded(self._report.of_state(state), choice, check(state), doubts)
-        # The tolerance is against the samples' size, which a shift makes far too lenient.
-        return replace(step, searching=fall > 1e-3 and state.error > 1e-6 * state.spread)
+        # Against the samples' size, as is usual, a shift would make the tolerance far too lenient.
+        is_falling = state.is_exact and fall > 1e-3 and state.spread > 0
+        return replace(step, change=state.error / state.spread) if is_falling else step
 
     def _on_all(self, estimate: LowRank) -> AdaptiveState:
         state = AdaptiveState(self._problem, self._rng)

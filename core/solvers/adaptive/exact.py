@@ -176,7 +176,9 @@ def _has_singular_row(problem: Problem, basis: Floats, rng: Generator) -> bool:
     rows = rows[:: 1 + len(rows) // PROBED_LINES]
     offsets = np.append(0, counts[rows].cumsum())
     places = np.arange(offsets[-1]) + np.repeat(pattern.offsets[rows] - offsets[:-1], counts[rows])
-    data = Sparse(Pattern(pattern.cols[places], offsets, pattern.col_offsets), np.zeros(len(places)))
+    data = Sparse(
+        Pattern(pattern.cols[places], offsets, pattern.col_offsets), np.zeros(len(places))
+    )
     pull = rng.choice([-1.0, 1.0], (len(rows), rank))
     solved = fit_rows(data, basis, np.full(rank, SINGULAR**2), pull=pull).factor
     return bool((np.abs(solved).max(axis=1) * counts[rows] / len(basis) > 1 / SINGULAR).any())

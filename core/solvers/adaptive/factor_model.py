@@ -24,6 +24,7 @@ class FactorModel(Solver):
 
     standardised: bool = False  # each column has a centre and a scale; that takes one of the rank
     heavy_tails: bool = False
+    hasty: bool = False  # learn the noise before the signal, lest very noisy rows pass for signal
     start: Start | None = None  # other than one SVD
     warm: LowRank | None = None  # a fit of most of these samples, to go on from
 
@@ -54,6 +55,8 @@ class FactorModel(Solver):
             yield Step(LowRank(estimate.left, right), details={"sigma": sigma})
 
     def _fit(self, state: AdaptiveState, largest: int) -> Iterator[None]:
+        if self.hasty and isinstance(state, UnevenState):
+            state.learns_noise = True
         if not self.warm:
             if self.start:
                 yield from self.start(state, largest)
