@@ -36,7 +36,7 @@ class Contest:
     def __init__(self, problem: Problem, candidates: list[Candidate], rng: Generator) -> None:
         self._problem, self._rng = problem, rng
         self.entrants = [Entrant(each, fits=[each.fit] if each.fit else []) for each in candidates]
-        self._units = Columns.of(problem).spreads
+        self._units = _units(problem)
         self._positions: Indices = np.zeros(0, np.intp)
         self._means: list[Floats] = []
 
@@ -93,10 +93,19 @@ class Contest:
     def _unbeaten(self, entrants: list[Entrant], margin: float) -> list[Entrant]:
         """Squared error is what counts. Where outliers blur it, Huber's loss decides."""
         errors = np.abs([self.report(each).scaled_errors[0] for each in entrants])
-        kept = np.flatnonzero(_is_near_best(errors**2, CLEARLY))
+        kept = np.flatnonzero(_is_near_best(errors**2, max(margin, BETTER)))
         capped = np.minimum(errors[kept], 4 * np.median(errors, axis=1).min() + 1e-9)
         kept = kept[_is_near_best(capped * (2 * errors[kept] - capped), margin)]
         return [entrants[index] for index in kept]
+
+
+def _units(problem: Problem) -> Floats:
+    """Each column's spread. A few samples may have missed its rare values, and must not make every
+    error in it look huge."""
+    columns = Columns.of(problem)
+    unseen = np.minimum(np.median(columns.spreads), np.abs(columns.means))
+    chance = 0.9 ** problem.operator.degrees[1]  # of missing a tenth of the column
+    return np.asarray(np.sqrt(columns.spreads**2 + chance * unseen**2))
 
 
 def _is_near_best(losses: Floats, margin: float) -> Flags:

@@ -185,12 +185,13 @@ class Controller:
         # Caution slows the last digits, but keeps in check whatever the samples leave free.
         if is_exact := state.is_exact and not doubts:
             state.noise = max(state.error**2 / state.problem.operator.size, state.least_noise)
-        fall = state.sweep(caution=0.0 if is_exact else 1.0)
+        before = state.error
+        state.sweep(caution=0.0 if is_exact else 1.0)
         level = "no noise" if state.is_exact else f"noise of about {math.sqrt(state.noise):.3g}"
         choice = f"rank {state.rank} and found {level}"
         step = concluded(self._report.of_state(state), choice, check(state), doubts)
         # Against the samples' size, as is usual, a shift would make the tolerance far too lenient.
-        is_falling = state.is_exact and fall > 1e-3 and state.spread > 0
+        is_falling = state.is_exact and state.error < 0.999 * before
         return replace(step, change=state.error / state.spread) if is_falling else step
 
     def _on_all(self, estimate: LowRank) -> AdaptiveState:
