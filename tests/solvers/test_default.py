@@ -116,6 +116,13 @@ def test_spiky_and_barely_sampled_matrices_with_the_rank_given(seed):
     assert error(complete(with_blanks(even, 1.5 * 8 * 112 / 3600, seed=seed), 8), even) < 1e-4
 
 
+@pytest.mark.parametrize("seed", [3, 10])
+def test_a_contest_on_too_few_samples_does_not_unseat_a_fit_that_is_nearly_exact(seed):
+    truth = planted((100, 100), 3, seed)
+    result = complete(with_blanks(truth, 1.3 * 3 * 197 / 100**2, seed=seed), 3, tol=1e-5)
+    assert np.median(abs(result.to_array() - truth)) < 0.01 and result.unsure
+
+
 @with_and_without_rank
 @pytest.mark.parametrize("share", [0.02, 0.05])
 @pytest.mark.parametrize(("noise", "most"), [(0, 1e-4), (0.05, 0.02)])

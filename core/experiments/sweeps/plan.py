@@ -77,6 +77,9 @@ class Plan(Scene):
         if self.planted:
             noise = "gaussian" if self.against == "noise" else "none"
             self._defaults |= {"matrix.rank": 4}
+            # Without noise no other model can be exact, and each failing trial would try them all.
+            is_noisy = self.form.given.get("noise", noise) not in ("none", ["none"])
+            self._defaults |= {"adaptive-als.other_models": is_noisy}
             self._defaults |= {"rivals": [], "max_iter": 500, "tol": 1e-5, "noise": noise}
         followers = {"rank": ["rank"], "size": ["matrix.columns"]}.get(self.against, [])
         fixed = {"seconds", self.x_key, self.y_key, *followers, *(self.axis.planted or ())}

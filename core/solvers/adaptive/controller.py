@@ -115,10 +115,27 @@ class Controller:
             yield from self._polish(state, held_out, doubts_about(held_out))
         elif is_exact and not self._is_shorter(fit, held_out) and not self._was_luck(contest):
             yield from self._polish_exact([NOT_UNIQUE] if problem.operator.has_holes else [])
+        elif not is_exact and self._needs_every_sample(held_out):
+            witnessed = self._witnessed(state)
+            yield from self._polish(state, witnessed, doubts_about(witnessed))
         else:
             if winner.candidate.description == PLAIN:  # whose first fit had nearly all the samples
                 fit = min(fit, shown, key=contest.misfit)
             yield from self._refit(winner.candidate, fit, contest, held_out)
+
+    def _needs_every_sample(self, held_out: HeldOut) -> bool:
+        """Whether the plain fit, at the given rank, leaves far less than the winner's errors.
+
+        Near the threshold, a tenth fewer samples ruin every model, and the contest says nothing.
+        """
+        state, rank = self._search.state, self._search.rank
+        spare = state.problem.operator.size - self._problem.degrees_of_freedom(state.rank)
+        if not rank or not 0 < spare < state.problem.operator.size / 2:
+            return False
+        return bool(
+            state.error / math.sqrt(spare)
+            < np.median(abs(held_out.predictions - held_out.values)) / 2
+        )
 
     def _was_luck(self, contest: Contest) -> bool:
         """Whether the exact fit only used up the samples, and fits like it were clearly beaten."""
