@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -17,7 +18,7 @@ from core.running.run import Run
 from core.solvers.patches import Patches
 
 from .harness import find
-from .pictures import psnr, run_bm3d, show
+from .pictures import Row, psnr, run_bm3d, show
 
 PHOTONS = 1000, 300, 100, 30  # at white: from mild noise to heavy
 SIDE = 256  # of the crops that noise is added to
@@ -92,14 +93,15 @@ def clean(truths: dict[str, Floats]) -> None:
 
 
 def photon_stack() -> None:
-    """The middle one of three frames of tissue that drifts by a pixel a frame."""
+    """The middle one of three frames that drift by a pixel a frame."""
     tissue = 1 - skimage.data.immunohistochemistry().mean(axis=2) / WHITE
+    subjects = {"cell": skimage.data.cell()[200:, 250:] / WHITE, "tissue": tissue}
     rows = []
-    for photons in 10, 50, 200:
-        truths = np.array([middle(tissue[shift:, shift:], SIDE) for shift in (0, 2, 4)])
+    for (name, subject), photons in product(subjects.items(), (10, 50, 200)):
+        truths = np.array([middle(subject[shift:, shift:], SIDE) for shift in (0, 2, 4)])
         counts = np.random.default_rng(photons).poisson(photons * truths)
         frames, truth = WHITE * counts / counts.max(), WHITE * photons * truths[1] / counts.max()
-        row = {"photons at white": float(photons)}
+        row: Row = {"subject": name, "photons at white": photons}
         for title, others in ("alone", ()), ("with neighbours", (frames[0], frames[2])):
             problem = PictureProblem.from_picture(frames[1], np.ones(truth.shape, bool), others)
             result = Run(problem, Patches()).finish().estimate.to_array()

@@ -42,7 +42,7 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     trust *= float(1 - textured * ramp(len(blocks.tones), 2000, 1100))
     if not trust:
         return white
-    spectrum = trust * measured.spectrum + (1 - trust) * white.spectrum
+    spectrum = trust * _hidden_by_camera(measured.spectrum) * measured.spectrum + (1 - trust) * white.spectrum
     # A JPEG rounds faint colour noise away in flat parts, and keeps it elsewhere.
     least = np.minimum(spectrum[0, :3], 2 * FAINT) * LEAST_COLOUR
     spectrum[1:, :3] = np.maximum(spectrum[1:, :3], least)
@@ -55,6 +55,15 @@ def _unlikeness(measured: NoiseModel, white: NoiseModel, blocks: Blocks, shares:
     tones = np.log(shares / left) / 2
     bands = np.log(np.maximum(measured.spectrum[:, 2:], 0.1) / white.sigma) + tones.mean()
     return float(tones.std() + np.abs(bands).mean())
+
+
+def _hidden_by_camera(spectrum: Floats) -> float:
+    """A factor for the level. A camera smooths mild noise in flat parts more than elsewhere."""
+    if len(spectrum) == 1:
+        return 1.0
+    middle, fine = spectrum[0, [2, 5]]
+    smoothed = ramp(fine / (middle + 1e-9), 0.5, 0.38)
+    return float(1 + 0.4 * smoothed * ramp(middle, 13, 7))
 
 
 def _share_beyond_grain(power: Floats) -> float:
