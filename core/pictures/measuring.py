@@ -42,7 +42,10 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     trust *= float(1 - textured * ramp(len(blocks.tones), 2000, 1100))
     if not trust:
         return white
-    spectrum = trust * _hidden_by_camera(measured.spectrum) * measured.spectrum + (1 - trust) * white.spectrum
+    spectrum = (
+        trust * _hidden_by_camera(measured.spectrum) * measured.spectrum
+        + (1 - trust) * white.spectrum
+    )
     # A JPEG rounds faint colour noise away in flat parts, and keeps it elsewhere.
     least = np.minimum(spectrum[0, :3], 2 * FAINT) * LEAST_COLOUR
     spectrum[1:, :3] = np.maximum(spectrum[1:, :3], least)

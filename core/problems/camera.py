@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
@@ -10,8 +9,7 @@ from PIL import Image
 from scipy.ndimage import convolve
 
 from ..arrays import Floats
-from ..options import Option
-from .noise import Noise, Span
+from .noise import Noise, Photons, Span
 
 GAMMA = 2.2
 READ_NOISE = 1.5  # photons
@@ -24,9 +22,7 @@ class CameraNoise(Noise):
 
     name = "camera"
     label = "Camera"
-    photons: Annotated[
-        int, Option("Photons at white", "The mean count at the highest value.", 1, 1000)
-    ] = 100
+    photons: Photons = 100
 
     def apply(self, values: Floats, span: Span, rng: Generator) -> Floats:
         """`values` must be a whole picture, since neighbouring pixels share their noise."""

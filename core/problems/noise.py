@@ -13,6 +13,9 @@ from ..options import Configurable, Option
 Span = tuple[float, float]
 Level = Annotated[float, Option("Noise level", "The noise's standard deviation.", 0)]
 Share = Annotated[float, Option("Share spoilt", "The share of values replaced.", 0, 1)]
+Photons = Annotated[
+    int, Option("Photons at white", "The mean count at the highest value.", 1, 1000)
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,9 +116,7 @@ class Poisson(Noise):
 
     name = "poisson"
     label = "Photon counts (Poisson)"
-    photons: Annotated[
-        int, Option("Photons at white", "The mean count at the highest value.", 1, 1000)
-    ] = 50
+    photons: Photons = 50
 
     def apply(self, values: Floats, span: Span, rng: Generator) -> Floats:
         photon = (span[1] - span[0]) / self.photons or 1.0
