@@ -96,7 +96,7 @@ def test_a_band_in_any_order(seed, width, rank):
 @pytest.mark.parametrize(("noise", "most"), [(0, 1e-4), (0.1, 0.05)])
 def test_only_the_positive_entries(noise, most, rank):
     result = complete(np.where(TRUTH > 0, with_blanks(TRUTH, 1, noise), np.nan), rank)
-    assert result.rank == 3 and error(result, TRUTH) < most
+    assert result.rank == 3 and error(result, TRUTH) < most and result.unsure == bool(noise)
 
 
 @pytest.mark.parametrize("rank", [None, 20])

@@ -16,7 +16,7 @@ from ..base import Step
 from ..mixture.solver import Mixture
 from .candidates import MIXTURES, PLAIN, Candidate, candidates
 from .contest import FEWEST, Contest
-from .doubts import NOT_UNIQUE, disagreement, doubts_about
+from .doubts import CLUSTERED, NOT_UNIQUE, disagreement, doubts_about
 from .exact import ExactSearch, spikiness, witnesses
 from .factor_model import FactorModel
 from .findings import Findings
@@ -121,7 +121,7 @@ class Controller:
         else:
             if winner.candidate.description == PLAIN:  # whose first fit had nearly all the samples
                 fit = min(fit, shown, key=contest.misfit)
-            yield from self._refit(winner.candidate, fit, contest, held_out)
+            yield from self._refit(winner.candidate, fit, contest, held_out, findings)
 
     def _needs_every_sample(self, held_out: HeldOut) -> bool:
         """Whether the plain fit, at the given rank, leaves far less than the winner's errors.
@@ -153,7 +153,12 @@ class Controller:
         return held_out.median_ratio < PREDICTED and bool(own + listed < exact)
 
     def _refit(
-        self, candidate: Candidate, fit: Step, contest: Contest, held_out: HeldOut
+        self,
+        candidate: Candidate,
+        fit: Step,
+        contest: Contest,
+        held_out: HeldOut,
+        findings: Findings,
     ) -> Iterator[Step]:
         """The contest's winner, on all the samples."""
         problem, solver = self._problem, candidate.solver
@@ -171,6 +176,8 @@ class Controller:
             if choice == PLAIN and (state := self._on_all(estimate)).is_exact:
                 return (yield from self._polish(state, held_out, doubts))
             choice = f"rank {estimate.rank}: {choice}"
+            if findings.is_clustered and held_out.median_ratio > PREDICTED:
+                doubts.append(CLUSTERED)
         yield replace(
             concluded(self._report.of_candidate(fit), choice, held_out, doubts), finished=True
         )

@@ -13,6 +13,7 @@ from ...problems.problem import Problem
 PROBES = 5000
 SLIGHT = 0.05  # of a column's standard deviation
 FEW = 20  # held-out samples
+CLUSTERED = "the samples keep to bands or blocks, and say little of the error between them"
 NOT_UNIQUE = "other fits of this rank match the samples just as exactly"
 
 
