@@ -47,7 +47,12 @@ class Lab:
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
 
+    def settle(self):
+        """Wait for the rerun to end: until then a replaced widget lingers, hidden."""
+        self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
+
     def upload(self, name, data, place=0):
+        self.settle()
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
         self.page.locator("input[type=file]").nth(place).set_input_files(file)
 
@@ -55,6 +60,7 @@ class Lab:
         """Upload, and wait until the page has taken the file."""
         self.upload(name, data, place)
         expect(self.page.get_by_test_id("stText").get_by_text(name, exact=True)).to_be_attached()
+        self.settle()
 
     def download(self, name):
         with self.page.expect_download() as started:

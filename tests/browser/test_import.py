@@ -95,6 +95,8 @@ def test_a_matrix_is_turned_round_and_a_regression_loses_a_column(lab):
     view(lab).get_by_text("How the file is read").click()
     give_role(lab, 2, "left out")
     expect(view(lab)).to_contain_text("12 rows by 3 columns")
-    predictors = lab.sidebar.get_by_test_id("stMultiSelect").filter(has_text="Predictors")
+    predictors = lab.sidebar.get_by_test_id("stMultiSelect").filter(
+        has_text="Predictors", visible=True
+    )
     expect(predictors.get_by_text("b", exact=True)).to_be_visible()
     expect(predictors.get_by_text("a", exact=True)).to_have_count(0)

@@ -162,7 +162,9 @@ def test_a_class_survey_is_read_fitted_and_its_titles_stay_text(lab):
     lab.page.get_by_text("Me", exact=True).click()
     lab.choose("I love", "a")
     lab.page.keyboard.press("Escape")
-    expect(lab.page.get_by_test_id("stMultiSelect").filter(has_text="I love")).to_contain_text("a")
+    expect(
+        lab.page.get_by_test_id("stMultiSelect").filter(has_text="I love", visible=True)
+    ).to_contain_text("a")
     table = pd.read_csv(io.BytesIO(lab.download("Download these")))
     assert len(table) == 10 and {"low", "high"} < set(table) and "=1+1" not in set(table["title"])
     lab.details("Where it errs")
@@ -302,6 +304,7 @@ def test_a_painted_scratch_is_repaired_and_undo_takes_it_back(lab):
     lab.upload("scratched.png", Picture(scratched).encode())
     lab.shows("Repair all 900 × 200 pixels")
     lab.page.wait_for_function("document.querySelector('.repair canvas')?.width === 900")
+    lab.settle()
     box = lab.page.locator(".repair canvas").bounding_box()
     lab.page.mouse.move(box["x"] + box["width"] * 0.32, box["y"] + box["height"] / 2)
     lab.page.mouse.down()
@@ -320,6 +323,7 @@ def test_damage_is_painted_by_keyboard_and_kept_in_a_scene_file(lab):
     lab.open("Repair?sigma=0", playing=False)
     lab.upload("tartan.png", PICTURE)
     lab.page.wait_for_function("document.querySelector('.repair canvas')?.width === 160")
+    lab.settle()
     lab.page.locator(".repair canvas").focus()
     lab.page.keyboard.down("Shift")
     for _ in range(10):

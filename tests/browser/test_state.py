@@ -136,7 +136,7 @@ def test_homework_is_for_the_secret_in_the_box_and_uploads_outlast_a_change_of_t
 
 def test_a_ninth_row_is_refused_and_the_tiny_grid_stays(lab):
     lab.open(f"Matrices?data=tiny&grid={';'.join(f'{n}+?+{3 * n}' for n in range(1, 9))}", False)
-    grid = lab.page.get_by_test_id("stDataFrame")
+    grid = lab.page.get_by_test_id("stDataFrame").filter(visible=True)
     expect(lab.page.locator(".figure .gtitle")).to_have_count(3)
     grid.click(position={"x": 110, "y": 52})
     lab.page.keyboard.press("Enter")

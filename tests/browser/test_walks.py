@@ -9,7 +9,6 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 
 from core import InputError
 from core.catalogue import KINDS
@@ -154,9 +153,7 @@ class Walker:
         deadline = time.monotonic() + PATIENCE
         while True:
             try:
-                expect(self.lab.page.get_by_test_id("stApp")).to_have_attribute(
-                    "data-test-script-state", "notRunning"
-                )
+                self.lab.settle()
                 return self.check_screen(self.scene())
             except AssertionError:
                 if time.monotonic() > deadline:
