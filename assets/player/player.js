@@ -45,6 +45,7 @@ class Player {
     this.ending = new AbortController();
     this.line = new Line(show.id, (reply) => this.receive(reply));
     this.listen(this.ending.signal);
+    root.dataset.iteration = 0; // at once, as painting takes a moment and the last run's number is false
     this.paint(null, "");
     this.tickedAt = performance.now();
     this.timer = setInterval(() => this.tick(), TICK);
