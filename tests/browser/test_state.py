@@ -143,6 +143,7 @@ def test_a_ninth_row_is_refused_and_the_tiny_grid_stays(lab):
     lab.page.locator(".gdg-input").fill("7")
     lab.page.keyboard.press("Enter")
     expect(lab.page).to_have_url(re.compile(r"grid=7\+%3F\+3"))
+    lab.settle()  # the address changes before the grid is replaced
     grid.click(position={"x": 110, "y": grid.bounding_box()["height"] - 15})
     expect(lab.alert).to_contain_text("1 to 8 rows")
     expect(lab.page.locator(".figure .gtitle")).to_have_count(3)
