@@ -13,7 +13,7 @@ from streamlit.testing.v1 import AppTest
 from core import run_scene
 from core.catalogue.scene_file import SavedScene, decode
 from core.cli import main
-from pages.shared.player.charts import charts_for, lanes_for
+from core.display.charts import charts_for, lanes_for
 
 def opened(script, page, **query):
     app = AppTest.from_file("app.py", default_timeout=200).switch_page(f"pages/{script}")

@@ -7,6 +7,9 @@ import streamlit as st
 from PIL import Image
 
 from core.arrays import Floats
+from core.display.charts import COLOURS
+from core.display.panels import Look, data_uri
+from core.display.traces import GREY, bars
 from core.errors import InputError
 from core.experiments.analyses.filters import centre, ordinary_filters
 from core.experiments.analyses.patch_group import patch_group, strongest_edge
@@ -16,10 +19,8 @@ from core.problems.picture import WHITE
 from core.running.scoring import picture_scores
 from core.scenes.pictures import PictureScene
 
-from ..player.charts import COLOURS
-from ..player.panels import Look, data_uri
 from ..ui.downloads import download_shown
-from ..ui.figures import GREY, bars, show_figure
+from ..ui.figures import show_figure
 from ..ui.jobs import Job, follow
 from ..ui.messages import complain
 from ..ui.solver_page import SolverPage

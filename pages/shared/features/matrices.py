@@ -5,14 +5,15 @@ from typing import TypeVar
 import numpy as np
 import streamlit as st
 
+from core.display.charts import COLOURS
+from core.display.traces import GREY, bars
 from core.linalg.incoherence import leverage_scores
 from core.problems.entries import Entries
 from core.scenes.matrices import MatrixScene, OwnTableScene, PlantedScene
 from core.solvers.mixture.estimate import samples_needed
 
-from ..player.charts import COLOURS
 from ..ui.downloads import download, download_table
-from ..ui.figures import GREY, bars, show_figure
+from ..ui.figures import show_figure
 from ..ui.filled_grid import show_filled_grid
 from ..ui.import_view import import_view
 from ..ui.messages import say

@@ -5,16 +5,16 @@ from typing import Any
 import streamlit as st
 
 from core.data import movielens
+from core.display.paper_charts import footnote, paper_chart
 from core.experiments.papers.choice import PaperChoice
 from core.experiments.papers.figure import Figure, Point, Setup
 from core.scenes import SCENES
 from core.scenes.upload import read_file
 
 from ..paths import PAGES
-from ..player.charts import COLOURS, colour_of
 from ..server.trial_queue import share_of_workers
 from ..ui.downloads import download_table
-from ..ui.figures import GREY, Trace, bars, escaped, line, show_figure
+from ..ui.figures import show_chart
 from ..ui.jobs import Job, follow
 from ..ui.messages import say
 from ..ui.page import Page
@@ -37,17 +37,10 @@ def show_paper_figure(page: Page[PaperChoice]) -> None:
     def draw() -> None:
         finished, points = job.finished, list(job.items)  # in this order, or some might be missing
         if points or not finished:
-            named = any(isinstance(point.x, str) for point in points)
-            x = {
-                "title": figure.x,
-                "type": "category" if named else "log" if figure.log_x else "linear",
-            }
-            y = {"title": figure.y, "type": "log" if figure.log_y else "linear"}
-            y["minorloglabels"] = "complete"
-            show_figure("paper", _traces(points, named), x, y, height=480, showlegend=True)
+            show_chart("paper", paper_chart(figure, points))
         if finished and not job.worker.failure:
             say(f"Found here. {figure.finding(points)}")
-        st.caption(_footnote(points, finished))
+        st.caption(footnote(points, finished))
 
     follow(job, draw)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -58,48 +51,6 @@ def show_paper_figure(page: Page[PaperChoice]) -> None:
             name, settings = figure.scene
             link = SCENES[name](settings, capacity=choice.capacity).form.as_link()
             st.page_link(PAGES[name], label="Watch one of these runs", query_params=link)
-
-
-def _traces(points: list[Point], as_bars: bool) -> list[Trace]:
-    traces = []
-    for place, name in enumerate(dict.fromkeys(point.series for point in points)):
-        own = [point for point in points if point.series == name]
-        x, y = [point.x for point in own], [point.y for point in own]
-        reference = own[0].reference
-        colour = (
-            GREY
-            if reference
-            else colour_of(own[0].solver)
-            if own[0].solver
-            else COLOURS[place % len(COLOURS)]
-        )
-        dash = "dot" if reference else "dash" if "safeguarded" in name else "solid"
-        marker = {
-            "symbol": ["x" if point.note else "circle" for point in own],
-            "size": 0 if reference else 9 if len(own) < 20 else 4,
-        }
-        hover = [point.note for point in own]
-        traces.append(
-            bars(name, escaped(x), y, colour)
-            if as_bars
-            else line(name, x, y, colour, dash, marker=marker, text=hover)
-        )
-    return traces
-
-
-def _footnote(points: list[Point], finished: bool) -> str:
-    sentences = []
-    if points or not finished:
-        sentences.append("Computed here, just now." if finished else "Computing.")
-    if any(point.solver.startswith("svp") for point in points):
-        sentences.append(
-            "SVP takes the paper's fixed step; its safeguarded run is added where that differs."
-        )
-    if troubles := dict.fromkeys(f"{each.series}: {each.note}" for each in points if each.note):
-        sentences.append(
-            f"Crosses and gaps are runs that did not get there ({'; '.join(troubles)})."
-        )
-    return " ".join(sentences)
 
 
 def _table(figure: Figure, points: list[Point]) -> Any:

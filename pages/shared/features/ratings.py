@@ -7,6 +7,8 @@ import streamlit as st
 
 from core.api.ratings import RatingsResult
 from core.arrays import Floats
+from core.display.charts import colour_of
+from core.display.traces import GREY, bars, escaped, line
 from core.experiments.analyses.ratings import (
     error_against_rank,
     error_by_activity,
@@ -15,9 +17,8 @@ from core.experiments.analyses.ratings import (
 )
 from core.scenes.ratings import RatingsScene
 
-from ..player.charts import colour_of
 from ..ui.downloads import download_table
-from ..ui.figures import GREY, bars, escaped, line, show_figure
+from ..ui.figures import show_figure
 from ..ui.jobs import Job, follow
 from ..ui.solver_page import SolverPage
 

@@ -4,13 +4,14 @@ import numpy as np
 import streamlit as st
 
 from core.api.regression import RegressionResult
+from core.display.charts import colour_of
+from core.display.traces import GREY, escaped, line, signed_map
 from core.experiments.analyses.regression import errors_against_rank
 from core.scenes.regression import RegressionScene
 from core.solvers import LABELS
 
-from ..player.charts import colour_of
 from ..ui.downloads import download_table
-from ..ui.figures import GREY, escaped, line, show_figure, signed_map
+from ..ui.figures import show_figure
 from ..ui.messages import say
 from ..ui.solver_page import SolverPage
 

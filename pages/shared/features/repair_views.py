@@ -9,12 +9,13 @@ from PIL import Image
 from core.api.pictures import Progress
 from core.arrays import Flags, Floats
 from core.data.picture_file import Picture
+from core.display.charts import COLOURS
+from core.display.panels import data_uri
+from core.display.traces import line
 from core.pictures.levels import Span
 from core.pictures.noise_model import DETAIL_SIZES, TONES
 
-from ..player.charts import COLOURS
-from ..player.panels import data_uri
-from ..ui.figures import line, show_figure
+from ..ui.figures import show_figure
 
 REMOVED_GAIN = 4
 

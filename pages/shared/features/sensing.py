@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from core.display.charts import COLOURS
 from core.experiments.analyses.isometry import compare
 from core.scenes.sensing import SensingScene
 
-from ..player.charts import COLOURS
 from ..ui.figures import show_figure
 from ..ui.solver_page import SolverPage
 

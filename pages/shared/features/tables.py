@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import streamlit as st
 
+from core.display.charts import COLOURS
+from core.display.traces import GREY, bars, escaped
 from core.running.run import Run, Status
 from core.scenes.table_filling import TableScene
 from core.solvers.mixture.solver import Mixture
 from core.tables.filled import FilledTable
 
-from ..player.charts import COLOURS
 from ..ui.downloads import download, download_table
-from ..ui.figures import GREY, bars, escaped, show_figure
+from ..ui.figures import show_figure
 from ..ui.filled_grid import show_filled_grid
 from ..ui.messages import say
 from ..ui.solver_page import SolverPage, mathematics

@@ -1,29 +1,21 @@
 """A sweep on the Thresholds page: its controls, and what a click on it opens."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from core.display.sweep_charts import own_data_chart, phase_chart, summary_chart, tally, y_axis
 from core.experiments.sweeps.plan import Cell, Plan
 from core.experiments.sweeps.sweep import Sweep
 
 from ..paths import PAGES
 from ..server.trial_queue import share_of_workers
 from ..ui.downloads import download_scene, download_table
-from ..ui.figures import show_figure
+from ..ui.figures import show_chart
 from ..ui.jobs import Job, follow
 from ..ui.messages import say
 from ..ui.page import Page
-from .sweep_charts import (
-    boundaries,
-    error_curves,
-    incoherence_curves,
-    phase_diagram,
-    x_axis,
-    y_axis,
-)
 
 PATIENCE = 60  # seconds; a sweep that is likely to take longer waits for Start
 Click = Callable[[list[Any]], None]
@@ -73,9 +65,7 @@ def show_sweep(page: Page[Plan], sweeping: Sweeping) -> None:
         # Before the charts, so that it never says Finished beneath those of a moment before.
         state = "Finished" if job.finished else "Stopped" if job.stopped else "Running"
         (_planted if plan.planted else _own_data)(sweep, solver, sweeping.click)
-        verdicts = Counter(sweep.verdict(finding) for finding in sweep.findings.copy().values())
-        counts = "".join(f", {count:,} {verdict}" for verdict, count in verdicts.items() if verdict)
-        st.caption(f"{state}: {verdicts.total():,} trials{counts}. {_rule(plan)}")
+        st.caption(f"{state}: {tally(sweep)}")
         if refusal := max((each.refusal for each in sweep.findings.copy().values()), default=""):
             say(f"Some trials were refused: {refusal}")
 
@@ -97,53 +87,17 @@ def _picker(page: Page[Plan]) -> None:
             _open(page, Cell(solver, row, column, 0))
 
 
-def _rule(plan: Plan) -> str:
-    if plan.measure != "success":
-        return ""
-    noise = "" if plan.scene.form.values["noise"] == "none" else " plus the noise level"
-    return (
-        f"Success is a relative error below {plan.success:g}{noise}, within "
-        f"{plan.scene.limits.max_iter or 'the usual'} iterations. A dot marks a cell that was "
-        "tried, and a ring one where most trials ran out of iterations. The other cells are "
-        "inferred, and bands are 90% intervals for the 50% boundary."
-    )
-
-
 def _planted(sweep: Sweep, solver: str, on_click: Click) -> None:
-    plan, legend = sweep.plan, {"orientation": "h", "y": 1, "yanchor": "bottom"}
     diagram, summary = st.columns([3, 2])
     with diagram:
-        traces = phase_diagram(sweep, solver)
-        show_figure(
-            traces=traces,
-            x=x_axis(plan),
-            y=y_axis(plan),
-            height=540,
-            legend=legend,
-            key="phases",
-            on_click=on_click,
-        )
+        show_chart("phases", phase_chart(sweep, solver), on_click)
     with summary:
-        if plan.measure == "success":
-            y = {"title": f"Threshold: {x_axis(plan)['title'].lower()}", "rangemode": "tozero"}
-            traces = boundaries(sweep)
-        elif plan.measure == "incoherence":
-            traces, y = (
-                incoherence_curves(sweep, solver),
-                {"title": "Largest √n max|U|", "rangemode": "tozero"},
-            )
-        else:
-            traces, y = error_curves(sweep, [solver]), {"title": "Relative error", "type": "log"}
-        x = x_axis(plan) if plan.measure == "error" else y_axis(plan)["title"]
-        show_figure("summary", traces, x, y, height=540, legend=legend)
+        show_chart("summary", summary_chart(sweep, solver))
 
 
 def _own_data(sweep: Sweep, solver: str, on_click: Click) -> None:
     plan = sweep.plan
-    traces = error_curves(sweep, list(plan.scene.solvers))
-    show_figure(
-        "errors", traces, x_axis(plan), plan.axis.score_title, height=400, on_click=on_click
-    )
+    show_chart("errors", own_data_chart(sweep), on_click)
     with st.container(horizontal=True, gap="xsmall"):
         for column, findings in sweep.line(solver, 0).items():
             if thumbnail := next(iter(findings.values())).thumbnail:

@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats
+from core.display.traces import Trace
 from core.errors import InputError
 from core.scenes.matrices.tiny import TinyScene, numerical_rank, parse_grid, write_grid
 from core.solvers.svp import SVP
 
 from ..state.settings import Settings
-from ..ui.figures import Trace, show_figure
+from ..ui.figures import show_figure
 from ..ui.messages import complain
 from ..ui.solver_page import SolverPage
 

@@ -5,8 +5,9 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from core.display.stage import Stage
+
 from .playback import Shown
-from .stage import Stage
 
 FRAMES, SIDE, MARGIN = 40, 360, 28
 

@@ -6,13 +6,13 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from core.api.warm_up import rehearse
+from core.display.stage import Painter, Stage
 from core.estimates.protocol import Estimate
 from core.running.run import Record, Run, Status
 from core.scenes import SolverScene
 
 from ..server.cpu_queue import GATE
 from ..server.worker import explain
-from .stage import Painter, Stage
 
 MOST_FRAMES = 40
 FAILED = "failed"

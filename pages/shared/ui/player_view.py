@@ -1,8 +1,8 @@
 """Putting the player on a page."""
 
+from core.display.charts import charts_for, lanes_for
 from core.scenes import SolverScene
 
-from ..player.charts import charts_for, lanes_for
 from ..player.playback import Playback
 from ..server.cpu_queue import GATE
 from ..server.routes import PLAYBACKS

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Floats
-from core.estimates.moments import Moments
-from core.estimates.posterior import Draws, Posterior
-from core.estimates.protocol import Estimate
-from core.scenes.preview import Preview
-
+from ..arrays import Floats
+from ..estimates.moments import Moments
+from ..estimates.posterior import Draws, Posterior
+from ..estimates.protocol import Estimate
+from ..scenes.preview import Preview
 from .panels import Grid, Look, Panel
 
 Painter = Callable[[Estimate], list[Panel]]

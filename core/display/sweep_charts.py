@@ -5,16 +5,60 @@ from typing import Any
 
 import numpy as np
 
-from core.experiments.sweeps.boundary import coverage_limit, fit_boundary, fit_constant, law
-from core.experiments.sweeps.plan import AGAINST, MEASURES, Cell, Plan
-from core.experiments.sweeps.sweep import RECOVERED, UNFINISHED, Sweep
-from core.experiments.sweeps.trial import Finding
-
-from ..player.charts import COLOURS, DASHES, colour_of
-from ..ui.figures import GREY, Trace, line
+from ..experiments.sweeps.boundary import coverage_limit, fit_boundary, fit_constant, law
+from ..experiments.sweeps.plan import AGAINST, MEASURES, Cell, Plan
+from ..experiments.sweeps.sweep import RECOVERED, UNFINISHED, Sweep
+from ..experiments.sweeps.trial import Finding
+from .charts import COLOURS, DASHES, colour_of
+from .traces import GREY, Chart, Trace, line
 
 Findings = dict[Cell, Finding]
 SUCCESS_SCALE = [[0, "#4b4b58"], [1, "#f6edb8"]]  # quiet, so that the algorithms' colours show
+LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom"}
+
+
+def phase_chart(sweep: Sweep, solver: str) -> Chart:
+    plan = sweep.plan
+    return Chart(phase_diagram(sweep, solver), x_axis(plan), y_axis(plan), 540, {"legend": LEGEND})
+
+
+def summary_chart(sweep: Sweep, solver: str) -> Chart:
+    plan = sweep.plan
+    if plan.measure == "success":
+        y = {"title": f"Threshold: {x_axis(plan)['title'].lower()}", "rangemode": "tozero"}
+        traces = boundaries(sweep)
+    elif plan.measure == "incoherence":
+        y = {"title": "Largest √n max|U|", "rangemode": "tozero"}
+        traces = incoherence_curves(sweep, solver)
+    else:
+        traces, y = error_curves(sweep, [solver]), {"title": "Relative error", "type": "log"}
+    x = x_axis(plan) if plan.measure == "error" else y_axis(plan)["title"]
+    return Chart(traces, x, y, 540, {"legend": LEGEND})
+
+
+def own_data_chart(sweep: Sweep) -> Chart:
+    plan = sweep.plan
+    traces = error_curves(sweep, list(plan.scene.solvers))
+    return Chart(traces, x_axis(plan), plan.axis.score_title, 400)
+
+
+def tally(sweep: Sweep) -> str:
+    """How the trials ended, and how to read the diagram."""
+    verdicts = Counter(sweep.verdict(finding) for finding in sweep.findings.copy().values())
+    counts = "".join(f", {count:,} {verdict}" for verdict, count in verdicts.items() if verdict)
+    return f"{verdicts.total():,} trials{counts}. {_rule(sweep.plan)}"
+
+
+def _rule(plan: Plan) -> str:
+    if plan.measure != "success":
+        return ""
+    noise = "" if plan.scene.form.values["noise"] == "none" else " plus the noise level"
+    return (
+        f"Success is a relative error below {plan.success:g}{noise}, within "
+        f"{plan.scene.limits.max_iter or 'the usual'} iterations. A dot marks a cell that was "
+        "tried, and a ring one where most trials ran out of iterations. The other cells are "
+        "inferred, and bands are 90% intervals for the 50% boundary."
+    )
 
 
 def x_axis(plan: Plan) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from core.arrays import Floats, Pixels
+from ..arrays import Floats, Pixels
 
 THUMBNAIL = 170  # pixels; a panel that is shown small is worked out at about this size
 MOST_HOVER_CELLS = 3000

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from core.running.run import Run
-from core.scenes import SolverScene
-from core.scenes.known import KnownTruth
-from core.solvers import SOLVERS
-from core.solvers.colours import Colour
-from core.solvers.diagnostics import ITERATE_RANK, SPECTRUM, Diagnostic
+from ..running.run import Run
+from ..scenes import SolverScene
+from ..scenes.known import KnownTruth
+from ..solvers import SOLVERS
+from ..solvers.colours import Colour
+from ..solvers.diagnostics import ITERATE_RANK, SPECTRUM, Diagnostic
 
 COLOURS = [colour.value for colour in Colour]
 DASHES = "solid", "dash", "dot", "dashdot"

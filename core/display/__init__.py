@@ -1,0 +1,1 @@
+"""What is drawn of runs and results, as plain data: for the pages and for exported files alike."""

@@ -1,0 +1,55 @@
+"""The Papers page's figures."""
+
+from ..experiments.papers.figure import Figure, Point
+from .charts import COLOURS, colour_of
+from .traces import GREY, Chart, Trace, bars, escaped, line
+
+
+def paper_chart(figure: Figure, points: list[Point]) -> Chart:
+    named = any(isinstance(point.x, str) for point in points)
+    x = {"title": figure.x, "type": "category" if named else "log" if figure.log_x else "linear"}
+    y = {"title": figure.y, "type": "log" if figure.log_y else "linear"}
+    y["minorloglabels"] = "complete"
+    return Chart(_traces(points, named), x, y, 480, {"showlegend": True})
+
+
+def _traces(points: list[Point], as_bars: bool) -> list[Trace]:
+    traces = []
+    for place, name in enumerate(dict.fromkeys(point.series for point in points)):
+        own = [point for point in points if point.series == name]
+        x, y = [point.x for point in own], [point.y for point in own]
+        reference = own[0].reference
+        colour = (
+            GREY
+            if reference
+            else colour_of(own[0].solver)
+            if own[0].solver
+            else COLOURS[place % len(COLOURS)]
+        )
+        dash = "dot" if reference else "dash" if "safeguarded" in name else "solid"
+        marker = {
+            "symbol": ["x" if point.note else "circle" for point in own],
+            "size": 0 if reference else 9 if len(own) < 20 else 4,
+        }
+        hover = [point.note for point in own]
+        traces.append(
+            bars(name, escaped(x), y, colour)
+            if as_bars
+            else line(name, x, y, colour, dash, marker=marker, text=hover)
+        )
+    return traces
+
+
+def footnote(points: list[Point], finished: bool) -> str:
+    sentences = []
+    if points or not finished:
+        sentences.append("Computed here, just now." if finished else "Computing.")
+    if any(point.solver.startswith("svp") for point in points):
+        sentences.append(
+            "SVP takes the paper's fixed step; its safeguarded run is added where that differs."
+        )
+    if troubles := dict.fromkeys(f"{each.series}: {each.note}" for each in points if each.note):
+        sentences.append(
+            f"Crosses and gaps are runs that did not get there ({'; '.join(troubles)})."
+        )
+    return " ".join(sentences)
