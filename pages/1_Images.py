@@ -21,7 +21,7 @@ page.play(
 )
 with downloading:
     offer_result(page)
-if not (page.settings.lesson or page.settings.hidden):
+if not (page.settings.place or page.settings.hidden):
     label = "Denoise with Gibbs, as Alquier does"
     st.sidebar.button(label, type="tertiary", on_click=page.settings.open, args=(MONDRIAN,))
 page.tabs(

@@ -42,6 +42,13 @@ class Form:
         for complaint in self.complaints():
             raise InputError(complaint)
 
+    def has(self, settings: Mapping[str, Any]) -> bool:
+        """Whether all of these are in force."""
+        try:
+            return all(self.fields[k].check(v) == self.values[k] for k, v in settings.items())
+        except (KeyError, InputError):
+            return False
+
     def as_link(self) -> dict[str, list[str]]:
         """Every setting as a link has it. Those that are automatic by default need no mention."""
         return {

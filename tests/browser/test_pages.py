@@ -78,9 +78,9 @@ def test_a_lesson_opens_from_home_and_a_scene_file_reopens_there(lab):
     assert lab.shown() == 0
     lab.press("Play")
     lab.finish()
-    lab.sidebar.get_by_text("Explain").click()
+    lab.page.get_by_text("Explain", exact=True).click()
     lab.shows("one step size cannot suit")
-    expect(lab.page.locator(".results tr").last).to_be_in_viewport()
+    expect(lab.page.locator(".player .main canvas")).to_be_in_viewport(ratio=0.9)
     lab.details("Take it away")
     assert lab.download("Animation, GIF").startswith(b"GIF")
     assert set(pd.read_csv(io.BytesIO(lab.download("Curves, CSV")))["algorithm"]) == {
@@ -100,7 +100,6 @@ def test_one_lesson_leads_to_the_next_and_back_returns_a_click_at_a_time(lab):
     lab.open("")
     lab.page.get_by_role("link", name="Power-law sampling").click()
     lab.shows("Which survive")
-    lab.sidebar.get_by_text("Explain").click()
     lab.page.get_by_role("link", name="Next lesson").click()
     expect(lab.page).to_have_url(re.compile("noise.level=0.2.*lesson=07"))
     lab.shows("growing rank")

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from core import run_scene
+from core.course.reading import FOLDER_VARIABLE, read_lessons
 from core.experiments.sweeps.boundary import coverage_limit, fit_boundary
 from core.experiments.sweeps.plan import Plan
 from core.experiments.sweeps.running import run_sweep
-from pages.shared.state.lessons import FOLDER_VARIABLE, read_lessons
 
 LESSONS, FAULTS = read_lessons()
 
 
 def play(name, **changes):
-    lesson = LESSONS[name]
+    lesson = LESSONS[name].steps[0]
     return run_scene(
         lesson.page, lesson.settings | {key.replace("__", "."): v for key, v in changes.items()}
     )
@@ -36,7 +36,7 @@ def test_a_lecturer_can_add_a_lesson_and_is_told_of_a_faulty_one(tmp_path, monke
     (tmp_path / "12-bad.toml").write_text(good.replace("matrices", "nowhere"))
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     lessons, faults = read_lessons()
-    assert lessons["11-mine"].settings == {"matrix.rank": 3}
+    assert lessons["11-mine"].steps[0].settings == {"matrix.rank": 3}
     assert len(faults) == 1 and "12-bad.toml" in faults[0]
 
 
@@ -79,7 +79,7 @@ def test_04_a_spiky_matrix_is_fitted_but_not_recovered():
 
 def test_05_the_threshold_is_sharp_and_adaptive_als_is_nearer_the_limits():
     done = run_sweep(
-        Plan(LESSONS["05-threshold"].settings | {"rows": 1, "rank.from": 6}), 1, None, None
+        Plan(LESSONS["05-threshold"].steps[0].settings | {"rows": 1, "rank.from": 6}), 1, None, None
     )
     svp, adaptive = (fit_boundary(done, label) for label in ("SVP", "Adaptive ALS"))
     assert done.plan.information_limit(0) < adaptive.middle < svp.middle

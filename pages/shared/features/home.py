@@ -1,58 +1,79 @@
-"""The home page: a first demonstration, and the lessons."""
+"""The home page: a first demonstration, the course, and the glossary."""
+
+import re
 
 import streamlit as st
 
 from core.catalogue import KINDS
 from core.catalogue.scene_file import decode
+from core.course.lesson import Lesson, Place
+from core.course.prose import glossary_html, to_html
+from core.course.reading import read_lessons
 from core.errors import InputError
 from core.scenes.pictures import PictureScene
+from core.scenes.upload import Upload
 
 from ..paths import PAGES
 from ..server.sessions import current_desk
-from ..server.streamlit_internals import release_uploads
 from ..state.desk import Desk
-from ..state.lessons import read_lessons
+from ..ui.controls import inbox
+from ..ui.lesson_view import link_to, show_prose
 from ..ui.messages import complain
-from ..ui.page import link_to_lesson, start_page
+from ..ui.page import start_page
 from ..ui.player_view import playback_of, show_player
 
 HOME = "home"
+WELCOME = (
+    "Seven pixels in ten are missing and the rest are noisy. The picture comes back because it is "
+    "a table of numbers, a **matrix**, of low **rank**: all its rows are mixtures of a few. The "
+    "chart shows the **RMSE** (root mean square error) after each **iteration**, or round of "
+    "improvement. Tap a dotted word for its meaning."
+)
 
 
 def show_home() -> None:
     desk = current_desk()
     desk.views.collect()
+    offered: list[Upload] = desk.work(HOME + " inbox", None, list)
+    fault = _open(desk, offered.pop()) if offered else None
     desk.address.visited(HOME)
     desk.address.write(desk.mark())
     start_page("Home")
     lessons, faults = read_lessons()
 
-    with st.sidebar:
-        st.markdown("**Lessons**")
-        with st.container(gap=None):
-            for number, lesson in enumerate(lessons.values(), start=1):
-                link_to_lesson(lesson, f"{number}\\. {lesson.title}")
-        for fault in faults:
-            complain(fault)
-        _offer_to_open(desk)
-
-    st.markdown(
-        "Seven pixels in ten are missing and the rest are noisy. The picture comes back because, "
-        "as a matrix, it has **low rank**."
-    )
+    with st.container(key="welcome", horizontal=True, vertical_alignment="center"):
+        show_prose("welcome-words", to_html(WELCOME))
+        link_to(Place(next(iter(lessons.values()))), "Start the course")
+    with st.container(gap="xsmall"):  # always there, as a new element would rebuild the player
+        for each in filter(None, [fault, *faults]):
+            complain(each)
     scene = PictureScene({"solver": "svp", "rank": 12}, capacity=desk.capacity)
     show_player(playback_of(desk, HOME, scene))
+    with st.sidebar:
+        _list(list(lessons.values()))
+        inbox(desk.views, HOME, "Open a scene file", offered.append, desk.capacity.upload_megabytes)
+    with st.expander("Glossary"):
+        show_prose("glossary", glossary_html())
 
 
-def _offer_to_open(desk: Desk) -> None:
-    file = st.file_uploader("Open a scene file", max_upload_size=desk.capacity.upload_megabytes)
-    if not file:
-        return
+def _list(lessons: list[Lesson]) -> None:
+    with st.container(key="course", gap=None):
+        for number, lesson in enumerate(lessons, start=1):
+            if lesson.part:
+                st.caption(_literal(lesson.part))
+            link_to(Place(lesson), _literal(f"{number}. {lesson.title}"))
+
+
+def _literal(text: str) -> str:
+    """A label is read as Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def _open(desk: Desk, file: Upload) -> InputError:
+    """Go to the scene's page, which ends this run; or give the reason why not."""
     try:
-        saved = decode(file.getvalue(), desk.capacity)
-    except InputError as error:
-        complain(error)
-    else:
+        saved = decode(file.data, desk.capacity)
         desk.settings(KINDS[saved.page]).open(saved.settings, saved.files)
-        release_uploads([file])
         st.switch_page(PAGES[saved.page])
+    except InputError as error:
+        return error

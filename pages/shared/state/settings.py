@@ -12,11 +12,12 @@ from fnmatch import fnmatch
 from typing import Any, Self, TypeVar
 
 from core.capacity import Capacity
+from core.course.lesson import LESSON, STEP, Place
+from core.course.reading import find_place
+from core.errors import InputError
 from core.scenes.base import Scene, Slot
 from core.scenes.form import Form
 from core.scenes.upload import Upload
-
-from .lessons import LESSON, Lesson, read_lessons
 
 HIDE, VEIL = "hide", "veil"  # they change what is shown, not what is run
 LONGEST_IN_LINK = 1000  # characters of one setting; servers refuse very long addresses
@@ -32,7 +33,7 @@ class Settings:
     tab: str | None = None  # the one that is open beneath the player
     hidden: list[str] = field(default_factory=list)  # controls, or "all"
     veiled: bool = False  # the original waits for Reveal
-    lesson: Lesson | None = None
+    place: Place | None = None  # in a lesson
     waiting: bool = False  # a lesson does not start until the class has made its prediction
     came_from: tuple[str, str] | None = None  # a page to go back to, and the link's words
     complaints: list[str] = field(default_factory=list)  # they stand until the next change
@@ -68,15 +69,25 @@ class Settings:
             self._forget(self.kind.uploads.values())
             self.files = dict(files)
         chosen = {key: value for key, value in self.chosen.items() if self.belongs_to_file(key)}
-        self.lesson = read_lessons()[0].get(str(given.get(LESSON)))
-        self.chosen = chosen | (self.lesson.settings if self.lesson else {}) | dict(given)
-        if self.lesson:
-            del self.chosen[LESSON]
+        given, self.place, self.complaints = dict(given), None, []
+        if LESSON in given:
+            try:
+                self.place = find_place(given.pop(LESSON), given.pop(STEP, 1), self.kind.page)
+            except InputError as error:
+                self.complaints.append(str(error))
+        self.chosen = {**chosen, **self._of_lesson, **given}
         hidden = self.chosen.pop(HIDE, [])
         self.hidden = hidden.split(",") if isinstance(hidden, str) else list(hidden)
         self.veiled = str(self.chosen.pop(VEIL, "")).lower() in ("true", "1")
-        self.waiting, self.came_from = bool(self.lesson), None
-        self.complaints, self._unchecked = [], True
+        self.waiting, self.came_from = bool(self.place), None
+        self._unchecked = True
+
+    def try_change(self, change: int | None) -> None:
+        """Make one of the step's suggested changes, or none."""
+        if self.place:
+            shown = {HIDE: self.hidden, VEIL: self.veiled}
+            self.open(self.place.link | self.place.step.settings_with(change) | shown)
+            self.waiting = False
 
     def revisit(self, given: Mapping[str, Any], stamp: str) -> None:
         """Open an address that was written when the files had this stamp."""
@@ -112,7 +123,7 @@ class Settings:
         shown = {
             VEIL: "true" if self.veiled else "",
             HIDE: ",".join(self.hidden),
-            LESSON: self.lesson.name if self.lesson else "",
+            **(self.place.link if self.place else {}),
         }
         return link | {key: [text] for key, text in shown.items() if text}
 
@@ -134,7 +145,7 @@ class Settings:
 
     @property
     def _of_lesson(self) -> Mapping[str, Any]:
-        return self.lesson.settings if self.lesson else {}
+        return self.place.step.settings if self.place else {}
 
     def _forget(self, slots: Iterable[Slot]) -> None:
         for slot in slots:

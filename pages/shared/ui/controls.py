@@ -73,12 +73,8 @@ class Controls:
     def inbox(
         self, name: str, label: str, take: Callable[[Upload], object], *, many: bool = False
     ) -> None:
-        """An uploader that hands each file over and is then empty again, so it owns none."""
-        unique, empty = f"{self.settings.kind.page} upload {name}", list[object]() if many else None
-        key = self._views.key(unique, empty, partial(_hand_over, take))
-        st.file_uploader(
-            label, key=key, accept_multiple_files=many, max_upload_size=self._megabytes
-        )
+        unique = f"{self.settings.kind.page} upload {name}"
+        inbox(self._views, unique, label, take, self._megabytes, many=many)
 
     def _widget(self, field: Declared, value: Any) -> None:
         labels, meanings = field.labels or {}, field.meanings or {}
@@ -149,6 +145,20 @@ class Controls:
 
         shape = field.option, field.words, field.labels
         return self._views.key(f"{settings.kind.page} {name} {part}".strip(), value, report, shape)
+
+
+def inbox(
+    views: Views,
+    name: str,
+    label: str,
+    take: Callable[[Upload], object],
+    megabytes: int,
+    *,
+    many: bool = False,
+) -> None:
+    """An uploader that hands each file over and is then empty again, so it owns none."""
+    key = views.key(name, list[object]() if many else None, partial(_hand_over, take))
+    st.file_uploader(label, key=key, accept_multiple_files=many, max_upload_size=megabytes)
 
 
 def _slider_step(field: Declared) -> float | None:

@@ -11,9 +11,9 @@ from core.errors import InputError
 
 from ..paths import ASSETS, PAGES
 from ..server.sessions import current_desk
-from ..state.lessons import LESSON, Lesson, read_lessons
 from ..state.settings import AnyScene
 from .controls import Controls
+from .lesson_view import show_step
 from .messages import complain
 from .notes import Notes
 
@@ -28,12 +28,12 @@ class Page(Generic[AnyScene]):
         self.notes = Notes(self.desk.views, self.settings)
         self._said: set[str] = set()
         start_page(kind.page.title())
-        if self.settings.lesson:
-            _explain(self.settings.lesson)
+        if place := self.settings.place:
+            show_step(place, self.settings, self.scene, self.desk.views)
 
     def introduce(self, watch_for: str) -> DeltaGenerator:
         """The place for messages. It is always there, as a new element would rebuild the player."""
-        settings, lesson = self.settings, self.settings.lesson
+        settings, lesson = self.settings, self.settings.place
         if settings.came_from:
             page, words = settings.came_from
             st.sidebar.page_link(PAGES[page], label=words)
@@ -42,7 +42,8 @@ class Page(Generic[AnyScene]):
             st.sidebar.button(label, type="tertiary", on_click=settings.open, args=({},))
         notices = st.container(gap="xsmall")
         with notices:
-            st.markdown(f"**{lesson.title}.** {lesson.question}" if lesson else watch_for)
+            if not lesson:
+                st.markdown(watch_for)
             for complaint in settings.complaints:
                 complain(complaint)
         return notices
@@ -77,15 +78,3 @@ def start_page(title: str) -> None:
         for name, path in PAGES.items():
             st.page_link(path, label=name.title())
         st.html(_HISTORY, width="content", unsafe_allow_javascript=True)
-
-
-def link_to_lesson(lesson: Lesson, label: str) -> None:
-    st.page_link(PAGES[lesson.page], label=label, query_params={LESSON: lesson.name})
-
-
-def _explain(lesson: Lesson) -> None:
-    """In the sidebar, where the explanation covers none of what it explains."""
-    with st.sidebar.expander("Explain"):
-        st.markdown(lesson.explanation)
-        if later := [each for each in read_lessons()[0].values() if each.name > lesson.name]:
-            link_to_lesson(later[0], "Next lesson")
