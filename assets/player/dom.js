@@ -6,9 +6,17 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
+export async function bytesOf(base64) {
+  // Fetching a data address works everywhere, but costs several times as much.
+  return Uint8Array.fromBase64?.(base64) ?? new Uint8Array(await (await fetch(`data:;base64,${base64}`)).arrayBuffer());
+}
+
+/** A response whose body is what Python's zlib.compress was given. */
+export async function inflate(base64) {
+  return new Response(new Response(await bytesOf(base64)).body.pipeThrough(new DecompressionStream("deflate")));
+}
+
 export async function decode(address) {
   const [, type, text] = address.split(/:|;base64,/);
-  // Fetching a data address works everywhere, but costs several times as much.
-  const blob = Uint8Array.fromBase64 ? new Blob([Uint8Array.fromBase64(text)], { type }) : await (await fetch(address)).blob();
-  return createImageBitmap(blob);
+  return createImageBitmap(new Blob([await bytesOf(text)], { type }));
 }

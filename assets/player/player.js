@@ -1,8 +1,8 @@
 // The player: it joins the timeline, the line to the server, the pictures and the charts.
 
 import { Charts } from "./charts.js";
-import { decode } from "./dom.js";
-import { Line } from "./line.js";
+import { decodePanels } from "./frames.js";
+import { lineTo } from "./line.js";
 import { format } from "./numbers.js";
 import { Panels } from "./panels.js";
 import { loadPlotly } from "./plotting.js";
@@ -26,8 +26,6 @@ export function mount({ parentElement, data: show, setStateValue }) {
   root.player.refreshPage = () => setStateValue("ended", performance.now());
 }
 
-const decodeAll = (panels) => Promise.all(panels.map(async (p) => ({ ...p, bitmap: await decode(p.image) })));
-
 class Player {
   constructor(root, show) {
     Object.assign(this, { root, show, mainId: "estimate", veiled: show.veiled, goOn: 0, told: "" });
@@ -39,11 +37,11 @@ class Player {
     this.timeline.playing = !this.held;
     if (this.held) this.resume = null;
     this.frames = new Map();
-    this.stills = decodeAll(show.stills);
+    this.stills = decodePanels(show.stills);
     this.panels = new Panels(root, (id) => (this.mainId = id));
     this.charts = new Charts(root, show);
     this.ending = new AbortController();
-    this.line = new Line(show.id, (reply) => this.receive(reply));
+    this.line = lineTo(show, (reply) => this.receive(reply));
     this.listen(this.ending.signal);
     root.dataset.iteration = 0; // at once, as painting takes a moment and the last run's number is false
     this.paint(null, "");
@@ -69,6 +67,7 @@ class Player {
     this.find(".scrub").oninput = ({ target }) => {
       Object.assign(timeline, { playing: false, until: 0 }); // a Step still on its way is dropped
       timeline.seek(target.value * timeline.frontier);
+      if (!timeline.running.length) this.line.stock(timeline.lanes.indexOf(this.focus));
     };
     this.find(".axis").onchange = ({ target }) => {
       const [row, ended] = [timeline.rowOf(this.focus), timeline.atEnd];
@@ -149,7 +148,7 @@ class Player {
     const want = this.wanted();
     if (want.key !== this.shownKey && this.frames.has(want.key)) this.paint(this.frames.get(want.key), want.key);
     const solving = timeline.playing && timeline.running.length > 0;
-    const lacking = want.key !== this.shownKey && (this.focus.rows.length || timeline.running.length);
+    const lacking = want.key !== this.shownKey && !this.frames.has(want.key) && (this.focus.rows.length || timeline.running.length);
     const intent = [solving, timeline.until, this.goOn].join();
     if (solving || lacking || timeline.until || intent !== this.told || this.line.trouble) {
       const request = {
@@ -184,9 +183,10 @@ class Player {
   }
 
   async paint(frame, key) {
-    this.shownKey = key;
-    this.frame = frame;
-    const panels = [...(await this.stills), ...(await decodeAll(frame?.panels ?? []))];
+    if (this.decoding) return; // a slow browser must finish one picture; the next tick asks again
+    Object.assign(this, { frame, shownKey: key, decoding: Boolean(frame) });
+    const decoded = decodePanels(frame?.panels ?? [], this.mainId).finally(() => frame && (this.decoding = false));
+    const panels = [...(await this.stills), ...(await decoded)];
     if (this.frame !== frame || this.ending.signal.aborted || !this.root.isConnected) return;
     this.panels.show(panels, this.mainId, this.veiled);
     for (const panel of panels) if (!panel.still) panel.bitmap.close();

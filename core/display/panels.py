@@ -40,6 +40,14 @@ class Look:
     palette: str | None = None
     unit: str = ""
 
+    def indexed(self, values: Floats) -> Image.Image:
+        """With a palette if it can have one, which makes a PNG a third of the size."""
+        if not self.palette or np.isnan(values).any():
+            return Image.fromarray(self.colours(values))
+        image = Image.fromarray(Look(self.low, self.high).colours(values))
+        image.putpalette(palette(self.palette).tobytes())
+        return image
+
     def colours(self, values: Floats) -> Pixels:
         if (self.low, self.high) != (0, 255):
             values = np.clip((values - self.low) * (255 / (self.high - self.low or 1.0)), 0, 255)
@@ -79,6 +87,11 @@ class Grid:
         """Small enough that each entry should be a sharp square."""
         return max(self.shape) <= 256
 
+    @property
+    def has_numbers(self) -> bool:
+        """Small enough that each entry's value is sent, to be written or pointed at."""
+        return bool(self.labels) and self.shape[0] * self.shape[1] <= MOST_HOVER_CELLS
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -90,22 +103,30 @@ class Panel:
     secret: bool = False  # it gives the original away
 
     def image(self, small: bool = False) -> Image.Image:
-        stride = max(1, max(self.grid.shape) // THUMBNAIL) if small else 1
-        return Image.fromarray(self.look.colours(self.values(np.s_[::stride, ::stride])))
+        return Image.fromarray(self.look.colours(self._values(small)))
 
-    def encode(self, small: bool = False) -> dict[str, Any]:
+    def _values(self, small: bool) -> Floats:
+        stride = max(1, max(self.grid.shape) // THUMBNAIL) if small else 1
+        return self.values(np.s_[::stride, ::stride])
+
+    def describe(self) -> dict[str, Any]:
+        """All but its picture."""
         grid = self.grid
-        message = {
+        return {
             "id": self.id,
             "title": self.title,
-            "image": data_uri(self.image(small), exact=grid.crisp),
             "crisp": grid.crisp,
             "stretched": bool(grid.labels),
             "secret": self.secret,
             "scale": self.look.legend(),
             "caption": grid.caption,
         }
-        if grid.labels and not small and grid.shape[0] * grid.shape[1] <= MOST_HOVER_CELLS:
+
+    def encode(self, small: bool = False) -> dict[str, Any]:
+        grid = self.grid
+        image = self.look.indexed(self._values(small)) if grid.crisp else self.image(small)
+        message = self.describe() | {"image": data_uri(image, exact=grid.crisp)}
+        if grid.labels and grid.has_numbers and not small:
             rows = (self.values(np.s_[:, :]) * grid.units + grid.origins).tolist()
             values = [
                 [float(f"{x:.4g}") if math.isfinite(x) else None for x in row] for row in rows

@@ -137,6 +137,7 @@ class PictureScene(KnownTruth):
             self.damaged().astype(np.float16),  # it is only looked at
             ("Original", "Damaged", "Error"),
             self.reduction,
+            factors=lambda matrix: matrix,
         )
 
     def as_picture(self, estimate: Estimate) -> Picture:

@@ -32,6 +32,8 @@ class Preview:
     scales: Floats | float = 1.0  # multiplies each column of the view, and so its spread
     finish: Callable[[Floats], Floats] = field(default=lambda values: values)
     levels: dict[str, float] = field(default_factory=dict)  # errors to compare with
+    # If the view is a plain part of the matrix, that part's factors. A browser can multiply them.
+    factors: Callable[[LowRank], LowRank] | None = None
 
 
 def block(rows: Indices, cols: Indices) -> View:

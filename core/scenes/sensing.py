@@ -120,4 +120,5 @@ class SensingScene(KnownTruth):
             ("Original", "A*(b)", "Error"),
             f"d = {problem.operator.size:,} measurements, against {self.freedom:,} degrees of "
             f"freedom and {m * n:,} entries.",
+            factors=lambda matrix: matrix,
         )

@@ -23,6 +23,7 @@ from pages.shared.server.cpu_queue import Gate
 from pages.shared.ui.script import script, script_with_files
 
 ENDLESS = {"rivals": [], "solver": "gibbs", "max_iter": 20_000, "matrix.rows": 60}
+FACTORED = "images", "matrices", "sensing"
 
 
 def ask(playback, **changes):
@@ -84,7 +85,8 @@ def test_every_page_gives_frames_and_an_animation(page):
         settle(playback)
     reply = ask(playback, want={"lane": 0, "iteration": 3, "main": "estimate", "key": ""})
     assert reply["lanes"][0]["canGoOn"] and reply["frame"]["iteration"] == 3
-    assert reply["frame"]["panels"][0]["image"].startswith("data:image/")
+    panel = reply["frame"]["panels"][0]
+    assert "factors" in panel if page in FACTORED else panel["image"].startswith("data:image/")
     assert Image.open(io.BytesIO(animate(playback.shown(told(4)), playback.stage))).n_frames == 4
     ask(playback, goOn=1, have=[4])
     assert settle(playback) > 4
@@ -160,7 +162,7 @@ def test_a_diverged_run_ends_on_its_best_iterate():
 
     def picture(iteration, result):
         want = told(iteration, result) | {"main": "estimate", "key": ""}
-        return ask(playback, want=want)["frame"]["panels"][0]["image"]
+        return ask(playback, want=want)["frame"]["panels"]
 
     assert picture(run.iteration, True) == picture(best["iteration"], False)
 

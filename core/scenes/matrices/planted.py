@@ -78,4 +78,5 @@ class PlantedScene(MatrixScene, KnownTruth):
             caption,
             labels=([str(i + 1) for i in rows], [str(j + 1) for j in cols]),
             error_range=1 / 6,
+            factors=lambda matrix: LowRank(matrix.left[rows], matrix.right[cols]),
         )

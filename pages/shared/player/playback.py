@@ -1,18 +1,18 @@
 """One viewer's place in a race: it steps the runs for them, and draws frames when asked."""
 
-import math
 import time
 import uuid
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
+from core.display.frames import Ending, bars_at, numbers
 from core.estimates.protocol import Estimate
-from core.running.run import LIMITS, Record, Run, Status
+from core.running.run import LIMITS, Run, Status
 from core.scenes import SolverScene
 
 from ..server.worker import Worker
-from .race import Ending, Lane, race_of
+from .race import Lane, race_of
 
 Message = dict[str, Any]
 Made = TypeVar("Made")
@@ -78,7 +78,14 @@ class Playback:
             self.worker.renew()
         news = [self._news(lane, have) for lane, have in lanes]
         frame = request["want"] and self._frame(request["want"])
-        return {"lanes": news, "frame": frame, "milestones": self.milestones}
+        reply = {"lanes": news, "frame": frame, "milestones": self.milestones}
+        stock = request.get("stock")
+        if stock is not None and (ending := self._ending(self._race.lanes[stock])):
+            reply["reel"] = self._race.reel(ending.run)
+        factored = reply.get("reel") or (frame and "factors" in frame["panels"][0])
+        if factored and request.get("needsBasis"):
+            reply["basis"] = self._race.factoring.basis
+        return reply
 
     def shown(self, told: Message) -> Shown:
         """From what the browser says that it shows."""
@@ -112,15 +119,9 @@ class Playback:
     def _news(self, lane: Lane, have: int) -> Message:
         records = lane.run.records.after(have)  # first: until it has ended, they are all ours
         if not (ending := self._ending(lane)):
-            rows = [_numbers(record) for record in records]
+            rows = [numbers(record) for record in records]
             return {"rows": rows, "status": Status.RUNNING, "message": "", "canGoOn": False}
-        return {
-            "rows": [_numbers(record) for record in ending.run.records.after(have)],
-            "status": ending.status,
-            "message": ending.message,
-            "canGoOn": ending.status in LIMITS,
-            "result": ending.result and _numbers(ending.result),
-        }
+        return ending.news(have)
 
     def _iterate(self, lane: Lane, want: Message) -> tuple[int, Estimate] | None:
         """The one that is wanted or the nearest that was kept, with its number."""
@@ -135,23 +136,14 @@ class Playback:
     def _frame(self, want: Message) -> Message | None:
         lane = self._race.lanes[want["lane"]]
         kept = self._iterate(lane, want)
-        if not kept or not (scored := self.runs[lane.label].records.at(kept[0])):
+        run = self.runs[lane.label]
+        if not kept or not run.records.at(kept[0]):
             return None
-        scores = scored[1] if kept[0] else {}
         return {
             "key": want["key"],
             "lane": want["lane"],
             "result": bool(want.get("result")),
             "iteration": want["iteration"] if want.get("result") else kept[0],
             "panels": self._race.panels(lane, *kept, want["main"]),
-            "bars": {key: value for key, value in scores.items() if isinstance(value, list)},
+            "bars": bars_at(run, kept[0]),
         }
-
-
-def _numbers(record: Record) -> dict[str, float]:
-    """JSON has no NaN, and lists go only with frames."""
-    return {
-        key: value
-        for key, value in record.items()
-        if not isinstance(value, list) and math.isfinite(value)
-    }

@@ -1,36 +1,28 @@
 """A scene's runs, with what is shown of them. A class that follows one link shares one race."""
 
 import threading
-from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
 from core.api.warm_up import rehearse
-from core.display.stage import Painter, Stage
+from core.display.factors import Factoring
+from core.display.frames import Ending, Frames
+from core.display.stage import Stage
 from core.estimates.protocol import Estimate
-from core.running.run import Record, Run, Status
+from core.running.run import Run, Status
 from core.scenes import SolverScene
 
 from ..server.cpu_queue import GATE
 from ..server.worker import explain
 
 MOST_FRAMES = 40
+REEL_BYTES = 3_000_000
 FAILED = "failed"
 
 
-@dataclass(frozen=True)
-class Ending:
-    """Where a run stopped. It never changes, whoever then lets the run go on."""
-
-    run: Run
-    status: str
-    message: str
-    result: Record | None = None  # if that is not the last iterate
-
-
 class Lane:
-    def __init__(self, label: str, run: Run, paint: Painter) -> None:
-        self.label, self.run, self.paint = label, run, paint
+    def __init__(self, label: str, run: Run, frames: Frames) -> None:
+        self.label, self.run, self.frames = label, run, frames
         self.endings: list[Ending] = []  # the first, then one for each "Go on"
         self.stepping = threading.Lock()
 
@@ -40,7 +32,10 @@ class Race:
         runs = scene.runs(replay=True)
         self.scene, self.stage = scene, Stage(scene.preview(), scene.unit)
         self.stills = [panel.encode() | {"still": True} for panel in self.stage.stills]
-        self.lanes = [Lane(label, run, self.stage.painter()) for label, run in runs.items()]
+        self.factoring = Factoring(self.stage, scene.problem.shape)
+        self.lanes = [
+            Lane(label, run, Frames(self.stage, self.factoring)) for label, run in runs.items()
+        ]
         self._painting = threading.Lock()  # a painter remembers the draws that it has seen
         self._frames: dict[tuple[str, int, str], list[dict[str, Any]]] = {}
 
@@ -56,9 +51,7 @@ class Race:
                 with GATE.turn() as threads:
                     run.advance(threads)
                     if run.status is not Status.RUNNING:
-                        best = run.result_record() if run.status is Status.DIVERGED else None
-                        message = self.scene.ending(run)
-                        lane.endings.append(Ending(run.snapshot(), run.status, message, best))
+                        lane.endings.append(Ending.of(self.scene, run))
             except Exception as error:  # the others in the race go on
                 lane.endings.append(Ending(run.snapshot(), FAILED, explain(error)))
 
@@ -69,11 +62,17 @@ class Race:
         with self._painting:
             if (key := (lane.label, iteration, main)) not in self._frames:
                 with GATE.ahead():
-                    panels = lane.paint(estimate)
-                    self._frames[key] = [panel.encode(small=panel.id != main) for panel in panels]
+                    self._frames[key] = lane.frames.panels(estimate, main)
             if len(self._frames) > MOST_FRAMES:
                 del self._frames[next(iter(self._frames))]
             return self._frames[key]
+
+    def reel(self, run: Run) -> list[dict[str, Any]]:
+        """A finished run's frames all at once, if they are factors: pictures take too long."""
+        with GATE.ahead():
+            if not self.factoring.panels(run.step.estimate):
+                return []
+            return Frames(self.stage, self.factoring).reel(run, REEL_BYTES)
 
 
 _shared: WeakValueDictionary[str, Race] = WeakValueDictionary()
