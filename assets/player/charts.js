@@ -1,35 +1,59 @@
 // The live charts. Plotly.react with a constant uirevision keeps zoom and hover as they update.
 
-import { GREY, Plotly, draw } from "./plotting.js";
+import { GREY, Plotly, draw, typeScale } from "./plotting.js";
 
 const MOST_POINTS = 250;
+const GHOST = 0.35; // the opacity of a pinned run
 const AXES = { iteration: "Iteration", seconds: "Solver time, s" };
 
 export class Charts {
   constructor(root, show) {
-    this.show = show;
+    Object.assign(this, { root, show });
     this.nextDraw = 0;
     this.turn = 0;
     this.slots = [...root.querySelectorAll(".plot")].map((slot, index) => {
-      const [select, plot] = slot.children;
+      const [select, about, plot] = slot.children;
       select.replaceChildren(...show.charts.map((chart, i) => new Option(chart.title, i)));
-      select.value = index;
-      return { select, plot, drawn: "" };
+      select.onchange = () => {
+        (root.chosenCharts ??= [])[index] = show.charts[select.value].title;
+        this.#explain();
+      };
+      return { select, about, plot, drawn: "" };
     });
   }
 
+  /** Put first the chart whose title starts so. The viewer's own choices outlast a change of run. */
+  lead(start = "") {
+    const { root, show } = this;
+    if (start !== root.leadingChart) Object.assign(root, { leadingChart: start, chosenCharts: [] });
+    const titles = show.charts.map((chart) => chart.title);
+    const first = Math.max(titles.findIndex((title) => title.toLowerCase().startsWith(start.toLowerCase())), 0);
+    const chosen = root.chosenCharts.map((title) => titles.indexOf(title));
+    const others = [...new Set([first, ...titles.keys()])].filter((place) => !chosen.includes(place));
+    this.slots.forEach(({ select }, index) => (select.value = chosen[index] >= 0 ? chosen[index] : (others.shift() ?? 0)));
+    root.classList.toggle("led", first > 0);
+    this.#explain();
+  }
+
+  #explain() {
+    for (const { select, about } of this.slots) about.textContent = this.show.charts[select.value].about;
+  }
+
   /** Redraw at most one chart. Drawing is the browser's main cost, so it rests in between. */
-  update(timeline, focus, frame, colour) {
+  update(timeline, focus, frame, colour, pinned) {
     if (!Plotly || performance.now() < this.nextDraw) return;
     for (let tries = 0; tries < 4; tries++) {
       const slot = this.slots[[0, 1, 0, 2][this.turn++ % 4]];
       const chart = this.show.charts[slot.select.value];
-      const progress = chart.bars ? frame?.key : timeline.lanes.map((l) => timeline.rowsOf(l));
+      const ghost = pinned?.show.charts.some((other) => other.y === chart.y) ? pinned : null;
+      const progress = chart.bars
+        ? [frame?.key, ghost?.frame?.key]
+        : [timeline.lanes.map((l) => timeline.rowsOf(l)), ghost?.timeline.lanes.map((l) => l.rows.length)];
       const [width, height] = [slot.plot.clientWidth, slot.plot.clientHeight];
-      const state = [chart.title, timeline.axis, focus.label, progress, colour, width, height].join();
+      const state = [chart.title, timeline.axis, focus.label, progress, ghost?.show.id, colour, width, height].join();
       if (state === slot.drawn || !width) continue;
       const started = performance.now();
-      const [traces, extra] = chart.bars ? bars(chart, focus, frame) : lines(chart, timeline, focus);
+      const [traces, extra] = chart.bars ? bars(chart, focus, frame, ghost) : lines(chart, timeline, focus, ghost);
       const uirevision = [this.show.id, chart.title, timeline.axis].join();
       if (!draw(slot.plot, traces, { ...frameOf(chart, extra), width, height, uirevision }, colour)) continue;
       slot.drawn = state;
@@ -50,7 +74,7 @@ function frameOf(chart, { x, y, ...extra }) {
   const scale = chart.log ? { type: "log" } : { rangemode: chart.fromZero ? "tozero" : "normal" };
   return {
     margin: { l: 52, r: chart.white ? 46 : 6, t: 4, b: 36 },
-    legend: { orientation: "h", y: 1, yanchor: "bottom", x: 0, font: { size: 11 }, entrywidthmode: "pixels", tracegroupgap: 0 },
+    legend: { orientation: "h", y: 1, yanchor: "bottom", x: 0, font: { size: 11 * typeScale() }, entrywidthmode: "pixels", tracegroupgap: 0 },
     xaxis: x,
     yaxis: { title: chart.y, automargin: true, ...scale, ...y },
     ...extra,
@@ -64,13 +88,38 @@ function thinned(rows) {
 
 const psnr = (white, rmse) => 20 * Math.log10(white / rmse);
 
+const seriesOf = (chart, lane) => chart.series.filter(({ key }) => lane.rows.at(-1)?.[key] != null);
+
+/** A pinned run's whole curves, faint and broad, of the series that the other run has too. */
+function ghostLines(chart, timeline, ghost, race) {
+  const shown = timeline.lanes.flatMap((lane) => seriesOf(chart, lane).slice(0, race ? 1 : undefined));
+  const { lanes } = ghost.timeline;
+  const traces = lanes.flatMap((lane, place) => {
+    const rows = thinned(lane.rows);
+    const shared = seriesOf(chart, lane).filter((series) => !series.reference && (!shown.length || shown.includes(series)));
+    return shared.slice(0, race ? 1 : undefined).map(({ key, name, dash }, index) => ({
+      uid: `pinned-${place}-${key}`,
+      name: "Pinned",
+      legendgroup: "pinned", // a click on it hides them all
+      x: rows.map((row) => row[timeline.axis]),
+      y: rows.map((row) => row[key]),
+      mode: rows.length > 1 ? "lines" : "markers",
+      opacity: GHOST,
+      marker: { size: 14 },
+      line: { color: lane.colour, dash: dash ?? lane.dash, width: (index ? 2.4 : 5) * typeScale() },
+      hovertemplate: `%{y:.4g}<extra>Pinned: ${race ? lane.label : name}</extra>`,
+    }));
+  });
+  return traces.map((trace, index) => ({ ...trace, showlegend: !index, legendrank: 2000 }));
+}
+
 /** Alone, a run shows all of a chart's series. In a race, each run shows only the first. */
-function lines(chart, timeline, focus) {
+function lines(chart, timeline, focus, ghost) {
   const race = timeline.lanes.length > 1;
-  const traces = [];
+  const traces = ghost ? ghostLines(chart, timeline, ghost, race || ghost.timeline.lanes.length > 1) : [];
   for (const lane of timeline.lanes) {
     const rows = thinned(lane.rows.slice(0, timeline.rowsOf(lane)));
-    const present = chart.series.filter(({ key }) => lane.rows.at(-1)?.[key] != null);
+    const present = seriesOf(chart, lane);
     present.forEach(({ key, name, dash, reference }, index) => {
       if (race && (reference ? lane !== focus : index > 0)) return;
       const [x, y] = [timeline.axis, key].map((name) => rows.map((row) => row[name]));
@@ -81,20 +130,21 @@ function lines(chart, timeline, focus) {
         uid: `${timeline.lanes.indexOf(lane)}-${key}`,
         name: race && !reference ? lane.label : name,
         meta: { keyed: true }, // on the page the runs' buttons are the key; a saved chart needs its own
-        showlegend: race ? Boolean(reference) : present.length > 1,
+        showlegend: race ? Boolean(reference) : present.length > 1 || Boolean(ghost),
         x,
         y,
         mode: x.length > 1 ? "lines" : "markers",
         marker: { size: 9 },
-        line: { color: reference ? GREY : lane.colour, dash: dash ?? lane.dash, width: index ? 1.6 : 2.6 },
+        line: { color: reference ? GREY : lane.colour, dash: dash ?? lane.dash, width: (index ? 1.6 : 2.6) * typeScale() },
         text: y.map((value) => (chart.white ? `, ${psnr(chart.white, value).toFixed(1)} dB` : "")),
         hovertemplate: "%{y:.4g}%{text}",
       });
     });
   }
-  const span = [timeline.start, Math.max(timeline.position, timeline.axis === "iteration" ? 5 : 0)];
+  const reach = Math.max(timeline.position, ghost?.timeline.frontier ?? 0, timeline.axis === "iteration" ? 5 : 0);
+  const span = [timeline.start, reach];
   for (const { name, value, dash } of chart.levels ?? [])
-    traces.push({ name, x: span, y: [value, value], mode: "lines", line: { color: GREY, dash, width: 1.6 } });
+    traces.push({ name, x: span, y: [value, value], mode: "lines", line: { color: GREY, dash, width: 1.6 * typeScale() } });
   const bySeconds = timeline.axis === "seconds";
   const extra = { x: { title: AXES[timeline.axis], type: bySeconds ? "log" : "linear" }, y: {} };
   const values = traces.flatMap((trace) => trace.y).filter((value) => value > 0);
@@ -105,22 +155,24 @@ function lines(chart, timeline, focus) {
     const decibels = Array.from({ length: 60 }, (_, i) => every * i);
     traces.push({ x: [], y: [], yaxis: "y2", showlegend: false });
     extra.yaxis2 = {
-      title: { text: "PSNR, dB", standoff: 4, font: { size: 13 } }, overlaying: "y", matches: "y", side: "right", type: "log",
+      title: { text: "PSNR, dB", standoff: 4, font: { size: 13 * typeScale() } }, overlaying: "y", matches: "y", side: "right", type: "log",
       showgrid: false, tickvals: decibels.map((dB) => chart.white / 10 ** (dB / 20)), ticktext: decibels,
     };
   }
   if (focus.burnIn && chart.series.some(({ key }) => focus.rows.at(-1)?.[key] != null)) {
     const end = Math.min(timeline.position, (focus.rows[focus.burnIn - 1] ?? focus.rows.at(-1))[timeline.axis]);
-    const label = { text: "burn-in", textposition: "top left", font: { size: 10 } };
+    const label = { text: "burn-in", textposition: "top left", font: { size: 10 * typeScale() } };
     extra.shapes = [{ type: "rect", x0: span[0], x1: end, yref: "paper", y0: 0, y1: 1, fillcolor: "#8882", line: { width: 0 }, layer: "below", label }];
   }
   return [traces, extra];
 }
 
-function bars(chart, lane, frame) {
+function bars(chart, lane, frame, ghost) {
   const values = frame?.bars[chart.bars] ?? [];
   const numbered = (y) => ({ x: y.map((_, i) => i + 1), y, hovertemplate: "%{y:.4g}" });
   const traces = [{ ...numbered(values), type: "bar", name: lane.samples ? "Draw" : "Iterate", meta: { keyed: true, name: lane.label }, marker: { color: lane.colour } }];
+  const pinned = ghost?.frame?.bars[chart.bars];
+  if (pinned) traces.unshift({ ...numbered(pinned), type: "bar", name: "Pinned", opacity: GHOST, marker: { color: ghost.timeline.lanes[ghost.frame.lane].colour } });
   if (chart.truth) {
     const truth = chart.truth.slice(0, values.length + 4);
     traces.push({ ...numbered(truth), mode: "markers", name: "Truth", marker: { color: GREY, size: 6, symbol: "diamond" } });

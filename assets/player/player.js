@@ -1,10 +1,12 @@
 // The player: it joins the timeline, the line to the server, the pictures and the charts.
 
 import { Charts } from "./charts.js";
+import { fitToScreen } from "./fit.js";
 import { decodePanels } from "./frames.js";
 import { lineTo } from "./line.js";
 import { format } from "./numbers.js";
 import { Panels } from "./panels.js";
+import { Pinned, describePin } from "./pinned.js";
 import { loadPlotly } from "./plotting.js";
 import { laneButtons, readout, tableRows } from "./results.js";
 import { Timeline } from "./timeline.js";
@@ -14,7 +16,7 @@ const TICK = 30; // ms. A timer, as animation frames would keep the browser pain
 const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "restart", End: "end", "+": "faster", "=": "faster", "-": "slower" };
 const places = new Map(); // where each run was left, for a return from another page
 
-export function mount({ parentElement, data: show, setStateValue }) {
+export function mount({ parentElement, data: show, setStateValue, setTriggerValue }) {
   const root = parentElement.querySelector(".player");
   if (!root) return;
   if (root.player?.show.id !== show.id) {
@@ -24,6 +26,8 @@ export function mount({ parentElement, data: show, setStateValue }) {
   if (show.veiled !== root.player.show.veiled) root.player.veiled = show.veiled;
   root.player.show = show;
   root.player.refreshPage = () => setStateValue("ended", performance.now());
+  root.player.tellPin = (action) => setTriggerValue(action, true);
+  root.player.arrange();
 }
 
 class Player {
@@ -43,6 +47,7 @@ class Player {
     this.ending = new AbortController();
     this.line = lineTo(show, (reply) => this.receive(reply));
     this.listen(this.ending.signal);
+    fitToScreen(root, this.ending.signal);
     root.dataset.iteration = 0; // at once, as painting takes a moment and the last run's number is false
     this.paint(null, "");
     this.tickedAt = performance.now();
@@ -54,7 +59,27 @@ class Player {
     places.set(this.show.id, { position, playing, axis });
     clearInterval(this.timer);
     this.ending.abort();
+    this.pinned?.stop();
     if (!this.root.isConnected) this.charts.purge();
+  }
+
+  /** Take in what can change while the run stays: the pin, presenting, and the largest chart. */
+  arrange() {
+    const { root, show } = this;
+    const other = show.pinned?.id === show.id ? null : show.pinned;
+    if (other?.id !== this.pinned?.show.id) {
+      this.pinned?.stop();
+      this.pinned = other && new Pinned(root, other, (id) => (this.mainId = id));
+    }
+    root.classList.toggle("comparing", Boolean(other));
+    root.classList.toggle("presenting", Boolean(show.presenting));
+    root.style.setProperty("--rivals", Math.min(show.lanes.length - 1, 4));
+    this.find(".results").hidden = show.lanes.length < 2 && !other;
+    this.find(".comparison").hidden = !show.pinned;
+    this.find("[data-action=pin]").hidden = !show.canPin || show.pinned?.id === show.id;
+    this.find("[data-action=unpin]").hidden = !show.canPin;
+    this.charts.lead(show.chart);
+    this.described = "";
   }
 
   listen(signal) {
@@ -62,12 +87,11 @@ class Player {
     for (const button of this.root.querySelectorAll("[data-action]"))
       button.onclick = () => this.act(button.dataset.action);
     this.find(".lanes").replaceChildren(...laneButtons(timeline.lanes, (lane) => (this.focus = lane)));
-    this.find(".results").hidden = timeline.lanes.length < 2;
-    this.root.style.setProperty("--rivals", Math.min(timeline.lanes.length - 1, 4));
     this.find(".scrub").oninput = ({ target }) => {
       Object.assign(timeline, { playing: false, until: 0 }); // a Step still on its way is dropped
       timeline.seek(target.value * timeline.frontier);
       if (!timeline.running.length) this.line.stock(timeline.lanes.indexOf(this.focus));
+      this.pinned?.stock();
     };
     this.find(".axis").onchange = ({ target }) => {
       const [row, ended] = [timeline.rowOf(this.focus), timeline.atEnd];
@@ -95,6 +119,7 @@ class Player {
   act(action) {
     const { timeline } = this;
     const speed = this.find(".speed");
+    if (action === "pin" || action === "unpin") return this.tellPin(action);
     this.held &&= ["reveal", "faster", "slower"].includes(action);
     if (action === "toggle" && timeline.playing) {
       timeline.playing = false;
@@ -141,6 +166,7 @@ class Player {
     const elapsed = Math.min(now - this.tickedAt, 200) / 1000;
     this.tickedAt = now;
     if (document.hidden) return; // with no requests, the server suspends the run
+    this.pinned?.follow(this);
     if (this.held) return this.describe();
     const { timeline } = this;
     const late = this.focus.rows.length > 0 && this.wanted().key !== this.shownKey;
@@ -198,9 +224,9 @@ class Player {
   }
 
   describe() {
-    const { timeline, focus, frame, show } = this;
+    const { timeline, focus, frame, show, pinned } = this;
     const ended = timeline.hasEnded(focus);
-    const state = [timeline.position >> 0, timeline.lanes.map((l) => [timeline.rowsOf(l), l.rows.length, l.status]), timeline.playing, timeline.axis, focus.label, this.veiled, this.held, this.line.trouble].join();
+    const state = [timeline.position >> 0, timeline.lanes.map((l) => [timeline.rowsOf(l), l.rows.length, l.status]), timeline.playing, timeline.axis, focus.label, this.veiled, this.held, this.line.trouble, pinned?.key, pinned?.shown?.iteration, pinned?.timeline.atEnd].join();
     if (state !== this.described || performance.now() > this.colourAt) {
       this.described = state;
       [this.colour, this.colourAt] = [getComputedStyle(this.root).color, performance.now() + 1000];
@@ -222,9 +248,10 @@ class Player {
       this.find("[data-action=goOn]").hidden = !(timeline.atEnd && timeline.lanes.some((lane) => lane.canGoOn));
       this.find("[data-action=reveal]").hidden = !this.veiled;
       [...this.find(".lanes").children].forEach((button, i) => (button.ariaPressed = timeline.lanes[i] === focus));
-      if (timeline.lanes.length > 1) this.find(".results").replaceChildren(...tableRows(timeline, show.charts[0]));
+      if (!this.find(".results").hidden) this.find(".results").replaceChildren(...tableRows(timeline, show.charts[0], pinned?.timeline));
+      describePin(this.root, show, pinned, focus);
       this.root.dataset.state = timeline.atEnd ? "ended" : timeline.playing ? "playing" : "paused";
     }
-    this.charts.update(timeline, focus, frame, this.colour);
+    this.charts.update(timeline, focus, frame, this.colour, pinned);
   }
 }

@@ -17,33 +17,36 @@ export function readout(chart, row) {
   return parts.join(" · ");
 }
 
-function named(tag, lane) {
+function named(tag, lane, suffix = "") {
   const swatch = element("span", { className: "swatch" });
   swatch.style.color = lane.colour;
   swatch.style.borderTopStyle = { dash: "dashed", dot: "dotted", dashdot: "double" }[lane.dash] ?? "solid";
-  return element(tag, {}, swatch, lane.label);
+  return element(tag, {}, swatch, lane.label + suffix);
 }
 
 export function laneButtons(lanes, onChoose) {
   return lanes.length < 2 ? [] : lanes.map((lane) => Object.assign(named("button", lane), { onclick: () => onChoose(lane) }));
 }
 
-export function tableRows(timeline, chart) {
+/** The runs of a `pinned` timeline follow the others. */
+export function tableRows(timeline, chart, pinned) {
+  const runs = [timeline, pinned].flatMap((each) => each?.lanes.map((lane) => [each, lane]) ?? []);
   const score = headline(chart, timeline.lanes.find((lane) => lane.rows.length)?.rows[0]) ?? chart.series[0];
   const columns = [
     ["Iterations", "iteration"], ["Seconds", "seconds"], [`RMSE, ${score.name.toLowerCase()}`, score.key],
     ...(score.key === "truth_rmse" ? [["Observed", "observed_rmse"]] : []),
-    ["Rank", "rank"], ["√m max|U|", "incoherence_u"], ["90% coverage", "coverage"],
-  ].filter(([, key]) => timeline.lanes.some((lane) => lane.rows.at(-1)?.[key] != null));
+    ["Rank", "rank"], ["Coherence", "incoherence_u"], ["90% coverage", "coverage"],
+  ].filter(([, key]) => runs.some(([, lane]) => lane.rows.at(-1)?.[key] != null));
   const titles = ["Algorithm", "State", ...columns.map(([title]) => title)];
-  const rows = timeline.lanes.map((lane) => {
-    const [last, best] = [timeline.rowOf(lane), timeline.resultOf(lane)];
+  const rows = runs.map(([clock, lane]) => {
+    const [last, best] = [clock.rowOf(lane), clock.resultOf(lane)];
     const row = best ? { ...best, iteration: last?.iteration, seconds: last?.seconds } : last;
     const numbers = columns.map(([, key]) => format(row?.[key], key === score.key ? 4 : 3));
     const sampled = lane.samples && lane.status === "iteration limit"; // as a chain always ends
-    const state = !timeline.hasEnded(lane) ? (timeline.position ? "running" : "ready") : sampled ? "finished" : lane.status;
+    const state = !clock.hasEnded(lane) ? (clock.position ? "running" : "ready") : sampled ? "finished" : lane.status;
     const cells = [state, ...numbers];
-    return element("tr", { title: lane.message }, named("td", lane), ...cells.map((text) => element("td", {}, text)));
+    const [className, suffix] = clock === pinned ? ["ghost", ", pinned"] : ["", ""];
+    return element("tr", { title: lane.message, className }, named("td", lane, suffix), ...cells.map((text) => element("td", {}, text)));
   });
   return [element("tr", {}, ...titles.map((title) => element("th", {}, title))), ...rows];
 }

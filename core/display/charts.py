@@ -54,7 +54,11 @@ def charts_for(scene: SolverScene, levels: Mapping[str, float]) -> list[Chart]:
 
 def _chart(diagnostic: Diagnostic, samples: bool) -> Chart:
     of_draw = " of the draw" if samples and diagnostic.of_draw else ""
-    chart: Chart = {"title": diagnostic.title + of_draw, "y": diagnostic.axis}
+    chart: Chart = {
+        "title": diagnostic.title + of_draw,
+        "y": diagnostic.axis,
+        "about": diagnostic.about,
+    }
     if diagnostic.index:
         return chart | {"bars": next(iter(diagnostic.series)), "x": diagnostic.index, "log": True}
     series = zip(diagnostic.series.items(), (None, *DASHES[1:]), strict=False)
@@ -77,6 +81,7 @@ def _errors(scene: SolverScene, levels: Mapping[str, float]) -> Chart:
         series.append(_series("best_rmse", "Best at this rank", "longdash", reference=True))
     return {
         "title": "RMSE",
+        "about": "Root mean square error: the size of a typical miss. Lower is better.",
         "y": f"RMSE, {scene.unit}".rstrip(", "),
         "series": series,
         "log": known,

@@ -119,7 +119,7 @@ class PictureScene(KnownTruth):
     def ending(self, run: Run) -> str:
         result = run.estimate.to_array().reshape(self.original.shape)
         verdict = advice(run.solver, self.problem, result, self.original) or super().ending(run)
-        return f"{verdict} Clipped to black and white: {picture_scores(result, self.original)}."
+        return f"{verdict} As it would be saved: {picture_scores(result, self.original)}."
 
     def damaged(self) -> Floats:
         """What the solver is given, with NaN for the missing pixels."""

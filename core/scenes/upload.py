@@ -55,3 +55,9 @@ def read_file(path: Path) -> Upload:
 
 def read_files(paths: Mapping[str, str | PathLike[str]]) -> dict[str, Upload]:
     return {role: read_file(Path(path)) for role, path in paths.items()}
+
+
+def stamp_of(files: Mapping[str, Upload]) -> str:
+    """It changes when the files do, and is empty without any."""
+    digests = "".join(sorted(role + file.digest for role, file in files.items()))
+    return digests and hashlib.sha256(digests.encode()).hexdigest()[:6]

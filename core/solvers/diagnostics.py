@@ -15,15 +15,17 @@ class Diagnostic:
     from_zero: bool = False
     levels: Mapping[str, float] = field(default_factory=dict)  # values to compare with
     of_draw: bool = False  # a Markov chain gives its current draw's, not its mean's
+    about: str = ""  # a short, plain sentence on how to read it
 
 
 # The scenes' scorers record these for every solver.
 INCOHERENCE = Diagnostic(
-    "Incoherence",
+    "Coherence",
     "√m max|U|, √n max|V|",
     {"incoherence_u": "U", "incoherence_v": "V"},
     from_zero=True,
     of_draw=True,
+    about="Low is incoherent: evenly spread. High is spiky, and easily missed.",
 )
 LEVERAGE = Diagnostic(
     "Leverage coherence",
@@ -31,22 +33,49 @@ LEVERAGE = Diagnostic(
     {"leverage_u": "U", "leverage_v": "V"},
     from_zero=True,
     of_draw=True,
+    about="The heaviest row or column, against the average. 1 is perfectly even.",
 )
-SPECTRUM = Diagnostic("Spectrum", "Singular value", {"singular_values": ""}, "Index", of_draw=True)
-ITERATE_RANK = Diagnostic("Rank", "Rank of the iterate", {"rank": "Rank"}, from_zero=True)
+SPECTRUM = Diagnostic(
+    "Spectrum",
+    "Singular value",
+    {"singular_values": ""},
+    "Index",
+    of_draw=True,
+    about="The size of each rank-one layer, the largest first.",
+)
+ITERATE_RANK = Diagnostic(
+    "Rank",
+    "Rank of the iterate",
+    {"rank": "Rank"},
+    from_zero=True,
+    about="How many rank-one layers the estimate has.",
+)
 STRUCTURE = INCOHERENCE, SPECTRUM, ITERATE_RANK, LEVERAGE
 
 # They record these when the estimate is a posterior.
 COVERAGE = Diagnostic(
-    "Coverage", "Share in 90% intervals", {"coverage": "Measured"}, levels={"Nominal": LEVEL}
+    "Coverage",
+    "Share in 90% intervals",
+    {"coverage": "Measured"},
+    levels={"Nominal": LEVEL},
+    about="How often the 90% intervals hold the truth. Below 0.9 they are too sure.",
 )
 EFFECTIVE_DRAWS = Diagnostic(
     "Effective sample size",
     "Draws, median prediction",
     {"effective_draws": "Effective draws"},
     from_zero=True,
+    about="How many independent draws the chain's are worth. More is better.",
 )
 
 # A solver gives these in its steps' details.
-NOISE_LEVEL = Diagnostic("Noise level σ", "σ", {"sigma": "σ"})
-COLUMN_VARIANCES = Diagnostic("Column variances γ", "γ", {"gammas": ""}, "Column")
+NOISE_LEVEL = Diagnostic(
+    "Noise level σ", "σ", {"sigma": "σ"}, about="How large the algorithm takes the noise to be."
+)
+COLUMN_VARIANCES = Diagnostic(
+    "Column variances γ",
+    "γ",
+    {"gammas": ""},
+    "Column",
+    about="The room given to each column of the factors. Tiny means switched off.",
+)

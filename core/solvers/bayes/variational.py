@@ -21,7 +21,12 @@ from .mean_field import Factors, GaussianRows, update_factors
 from .model import BayesianSolver
 from .priors import Prior, column_squares
 
-ELBO = Diagnostic("ELBO", "Lower bound, nats", {"elbo": "ELBO"})
+ELBO = Diagnostic(
+    "ELBO",
+    "Lower bound, nats",
+    {"elbo": "ELBO"},
+    about="The evidence lower bound: it rises as the fit nears the true posterior.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)

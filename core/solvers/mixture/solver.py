@@ -25,7 +25,11 @@ COMPARISONS, FEWEST_DONORS = 1_500_000_000, 500  # of cells with those of possib
 CELLS_IN_A_STEP = 500_000
 
 HELD_OUT = Diagnostic(
-    "Held-out error", "In columns' standard deviations", {"held_out_error": "Error"}, from_zero=True
+    "Held-out error",
+    "In columns' standard deviations",
+    {"held_out_error": "Error"},
+    from_zero=True,
+    about="The error on known cells that were hidden. A column's mean scores about 1.",
 )
 
 

@@ -34,7 +34,13 @@ from .whole_picture import fill_if_low_rank
 MOSTLY_KNOWN = 0.75
 # Matching passes over patches with outliers, which already undoes some of clipping's bias.
 BIAS_LEFT = 0.8
-GROUP_RANK = Diagnostic("Rank of a group", "Mean", {"group_rank": "Rank"}, from_zero=True)
+GROUP_RANK = Diagnostic(
+    "Rank of a group",
+    "Mean",
+    {"group_rank": "Rank"},
+    from_zero=True,
+    about="How many layers a group of similar patches keeps, on average.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)

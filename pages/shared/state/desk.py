@@ -50,7 +50,7 @@ class Desk:
 
     def mark(self, stamp: str = "") -> Query:
         """For the address, if a reload would otherwise lose something."""
-        if not any(page.files or page.notes for page in self.pages.values()):
+        if not any(page.has_own for page in self.pages.values()):
             return {}
         return {MINE: [f"{self.id}.{stamp}".rstrip(".")]}
 

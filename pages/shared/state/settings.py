@@ -5,7 +5,6 @@ and is otherwise only ever made afresh from it. The scene, and so the run and ev
 read from the owner on each rerun.
 """
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
@@ -17,9 +16,11 @@ from core.course.reading import find_place
 from core.errors import InputError
 from core.scenes.base import Scene, Slot
 from core.scenes.form import Form
-from core.scenes.upload import Upload
+from core.scenes.upload import Upload, stamp_of
 
-HIDE, VEIL = "hide", "veil"  # they change what is shown, not what is run
+from .pin import Pin, take_pin
+
+HIDE, VEIL, CHART = "hide", "veil", "chart"  # they change what is shown, not what is run
 LONGEST_IN_LINK = 1000  # characters of one setting; servers refuse very long addresses
 AnyScene = TypeVar("AnyScene", bound=Scene)
 
@@ -33,6 +34,8 @@ class Settings:
     tab: str | None = None  # the one that is open beneath the player
     hidden: list[str] = field(default_factory=list)  # controls, or "all"
     veiled: bool = False  # the original waits for Reveal
+    chart: str = ""  # how the title of the player's largest chart starts, if not as the lesson says
+    pin: Pin | None = None  # a run to compare with
     place: Place | None = None  # in a lesson
     waiting: bool = False  # a lesson does not start until the class has made its prediction
     came_from: tuple[str, str] | None = None  # a page to go back to, and the link's words
@@ -46,6 +49,13 @@ class Settings:
         """These follow their defaults again."""
         for key in keys:
             self.chosen.pop(key, None)
+
+    def pin_run(self) -> None:
+        """Keep the run of the present settings on show, beside the next."""
+        self.pin = Pin({**self.chosen}, {**self.files})
+
+    def unpin(self) -> None:
+        self.pin = None
 
     def put(self, role: str, file: Upload | None) -> None:
         """Add, replace or remove a file. What belonged to the one before goes with it."""
@@ -79,14 +89,17 @@ class Settings:
         hidden = self.chosen.pop(HIDE, [])
         self.hidden = hidden.split(",") if isinstance(hidden, str) else list(hidden)
         self.veiled = str(self.chosen.pop(VEIL, "")).lower() in ("true", "1")
+        self.chart = str(self.chosen.pop(CHART, ""))
+        self.pin = take_pin(self.chosen, self.files, self.pin)
         self.waiting, self.came_from = bool(self.place), None
         self._unchecked = True
 
     def try_change(self, change: int | None) -> None:
-        """Make one of the step's suggested changes, or none."""
+        """Make one of the step's suggested changes, with the step's own run pinned; or none."""
         if self.place:
-            shown = {HIDE: self.hidden, VEIL: self.veiled}
-            self.open(self.place.link | self.place.step.settings_with(change) | shown)
+            step, shown = self.place.step, {HIDE: self.hidden, VEIL: self.veiled, CHART: self.chart}
+            self.open(self.place.link | step.settings_with(change) | shown)
+            self.pin = None if change is None else Pin({**step.settings}, {**self.files})
             self.waiting = False
 
     def revisit(self, given: Mapping[str, Any], stamp: str) -> None:
@@ -100,13 +113,18 @@ class Settings:
 
     def read(self, kind: type[AnyScene], capacity: Capacity) -> AnyScene:
         scene = kind(self.chosen, self.files, capacity=capacity)
+        if self.pin:
+            self.pin.form = kind(self.pin.chosen, self.pin.files, capacity=capacity).form
         if self._unchecked:
             self._check(scene.form)
         return scene
 
     def _check(self, form: Form) -> None:
         idle = [key for key in self.chosen if key not in form.fields and self.belongs_to_file(key)]
-        if faults := form.complaints([*self._of_lesson, *idle]):
+        faults = form.complaints([*self._of_lesson, *idle])
+        if self.pin:
+            faults = list(dict.fromkeys([*faults, *self.pin.form.refusals.values()]))
+        if faults:
             self.complaints.append(" ".join([*faults, "Defaults are used instead."]))
         # A setting that a link merely repeats should go on following the others.
         changed = {k: value for k, value in form.values.items() if value != form.fields[k].default}
@@ -115,14 +133,16 @@ class Settings:
     def link(self, form: Form) -> dict[str, list[str]]:
         """Every setting as text, but for a very long one that is of use only with its file."""
         cleared = {key: ["auto"] for key in self._of_lesson if key in form.values}
+        pinned = self.pin.link(form, self.files) if self.pin else {}
         link = {
             key: texts
-            for key, texts in (cleared | form.as_link()).items()
-            if not self.belongs_to_file(key) or _fits_in_link(key, texts)
+            for key, texts in (cleared | form.as_link() | pinned).items()
+            if _fits_in_link(key, texts) or not (key in pinned or self.belongs_to_file(key))
         }
         shown = {
             VEIL: "true" if self.veiled else "",
             HIDE: ",".join(self.hidden),
+            CHART: self.chart,
             **(self.place.link if self.place else {}),
         }
         return link | {key: [text] for key, text in shown.items() if text}
@@ -136,9 +156,12 @@ class Settings:
 
     @property
     def files_stamp(self) -> str:
-        """It changes when the files do, and is empty without any."""
-        digests = "".join(sorted(role + file.digest for role, file in self.files.items()))
-        return digests and hashlib.sha256(digests.encode()).hexdigest()[:6]
+        return stamp_of(self.files)
+
+    @property
+    def has_own(self) -> bool:
+        """Whether there is anything that an address cannot hold."""
+        return bool(self.files or self.notes or (self.pin and self.pin.files))
 
     def copy(self) -> Self:
         return replace(self, chosen={**self.chosen}, files={**self.files}, notes={**self.notes})

@@ -15,7 +15,7 @@ from core.solvers.base import Solver
 from ..player.playback import Playback
 from .messages import complain, say
 from .page import Page
-from .player_view import playback_of, show_player
+from .player_view import pinned_playback, playback_of, show_player
 from .takeaway import show_takeaway
 
 MATHEMATICS = "The mathematics"
@@ -30,6 +30,7 @@ Racing = TypeVar("Racing", bound=SolverScene)
 
 class SolverPage(Page[Racing]):
     playback: Playback
+    pinned: Playback | None
 
     def play(self, watch_for: str) -> None:
         """Draw the controls that are left, and the player. On bad input the page ends here."""
@@ -42,19 +43,14 @@ class SolverPage(Page[Racing]):
             self.controls.fold("More settings", "*")
         with self.preparing(watch_for):
             with st.spinner("Preparing the data"):
+                self.pinned = pinned_playback(self.desk, self.settings)
                 self.playback = playback_of(self.desk, self.scene.page, self.scene)
             self.scene = self.playback.scene  # type: ignore[assignment]  # the same, with its data
             for reason in self.scene.declined.values():
                 say(reason)
 
     def show_player(self) -> None:
-        settings = self.settings
-        show_player(
-            self.playback,
-            veiled=settings.veiled,
-            paused=settings.waiting,
-            awaited=bool(settings.tab),
-        )
+        show_player(self.playback, self.settings, self.pinned)
 
     def tabs(
         self,
