@@ -33,7 +33,7 @@ assert reply["lanes"][0]["message"].startswith("Finished its 9 iterations")
 assert "Posterior s.d." in [panel["title"] for panel in reply["frame"]["panels"]]
 assert charts_for(playback.scene, {})[1]["title"] == "Coverage"
 assert reply["lanes"][0]["rows"][-1]["coverage"]
-assert lanes_for(playback.runs)[0]["colour"] == "#44AA99"
+assert lanes_for(playback.runs)[0]["colour"] == "#CC22AA"
 
 app, playback, reply = opened("20_Times.py", "times", size="12")
 assert "Times" in [link.proto.label for link in app.get("page_link")] and app.slider[0].value == 12

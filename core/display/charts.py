@@ -1,6 +1,5 @@
 """The player's charts and its runs' looks, from what the scene and its solvers declare."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +9,9 @@ from ..scenes.known import KnownTruth
 from ..solvers import SOLVERS
 from ..solvers.colours import Colour
 from ..solvers.diagnostics import ITERATE_RANK, SPECTRUM, Diagnostic
+from .looks import DASHES, looks_of
 
 COLOURS = [colour.value for colour in Colour]
-DASHES = "solid", "dash", "dot", "dashdot"
 Chart = dict[str, Any]
 
 
@@ -21,21 +20,16 @@ def colour_of(name: str) -> str:
 
 
 def lanes_for(runs: Mapping[str, Run]) -> list[dict[str, Any]]:
-    """An algorithm's further runs borrow spare colours. Runs of one colour differ in dashes."""
-    lanes, taken, solvers = [], Counter[str](), [run.solver for run in runs.values()]
-    spare = [colour for colour in COLOURS if all(colour != each.colour for each in solvers)]
-    for place, (label, solver) in enumerate(zip(runs, solvers, strict=True)):
-        again = any(type(earlier) is type(solver) for earlier in solvers[:place])
-        colour = spare.pop(0) if again and spare else solver.colour.value
-        lanes.append({
+    looks = looks_of(run.solver for run in runs.values())
+    return [
+        {
             "label": label,
-            "colour": colour,
-            "dash": DASHES[taken[colour] % len(DASHES)],
-            "samples": solver.samples,
-            "burnIn": getattr(solver, "burn_in", 0),
-        })  # fmt: skip
-        taken[colour] += 1
-    return lanes
+            **look._asdict(),
+            "samples": run.solver.samples,
+            "burnIn": getattr(run.solver, "burn_in", 0),
+        }
+        for (label, run), look in zip(runs.items(), looks, strict=True)
+    ]
 
 
 def charts_for(scene: SolverScene, levels: Mapping[str, float]) -> list[Chart]:

@@ -9,7 +9,8 @@ from ..experiments.sweeps.boundary import coverage_limit, fit_boundary, fit_cons
 from ..experiments.sweeps.plan import AGAINST, MEASURES, Cell, Plan
 from ..experiments.sweeps.sweep import RECOVERED, UNFINISHED, Sweep
 from ..experiments.sweeps.trial import Finding
-from .charts import COLOURS, DASHES, colour_of
+from .charts import COLOURS, colour_of
+from .looks import DASHES
 from .traces import GREY, Chart, Trace, line
 
 Findings = dict[Cell, Finding]

@@ -52,7 +52,7 @@ class Solver(Configurable):
     usual_iterations: ClassVar[int] = 2000
     wants_sigma: ClassVar[bool] = False  # an experiment tells it the noise level, to be fair
     formula: ClassVar[str] = ""  # the update, in LaTeX
-    colour: ClassVar[Colour] = Colour.VIOLET  # on every chart
+    colour: ClassVar[Colour] = Colour.MAGENTA  # on every chart
     diagnostics: ClassVar[tuple[Diagnostic, ...]] = STRUCTURE  # the first two are on show
     samples: ClassVar[bool] = False  # a Markov chain: it never converges, but runs to its limit
 

@@ -31,7 +31,7 @@ class ICMC(FixedRankSolver):
 
     name = "icmc"
     label = "ICMC"
-    colour = Colour.ROSE
+    colour = Colour.ROYAL
     handles = ("entries",)
     formula = (
         r"R_j \leftarrow \arg\min_r \sum_{i \text{ solved}} (X_{ij} - L_i \cdot r)^2"

@@ -27,7 +27,7 @@ class TruncatedSVD(FixedRankSolver):
 
     name = "pca"
     label = "Truncated SVD (PCA)"
-    colour = Colour.SKY
+    colour = Colour.MAUVE
     handles = ("entries",)
     formula = r"X = P_k\big(P_\Omega(Y)\big) / p"
 
@@ -51,7 +51,7 @@ class OptimalShrinkage(Solver):
 
     name = "shrinkage"
     label = "Gavish-Donoho shrinkage"
-    colour = Colour.PURPLE
+    colour = Colour.PINE
     handles = ("entries",)
     formula = (
         r"s \mapsto \frac{\sigma\sqrt n}{y}\sqrt{(y^2 - \beta - 1)^2 - 4\beta}\ \text{ if }\ "

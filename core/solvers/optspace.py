@@ -32,7 +32,7 @@ class OptSpace(FixedRankSolver):
 
     name = "optspace"
     label = "OptSpace"
-    colour = Colour.OLIVE
+    colour = Colour.SAGE
     handles = ("entries",)
     formula = (
         r"(U, V) \leftarrow (U, V) - t\,\nabla F,\quad "

@@ -44,7 +44,7 @@ class Robust(Solver):
 
     name = "robust"
     label = "Robust PCA"
-    colour = Colour.VERMILION
+    colour = Colour.BRICK
     handles = ("entries",)
     usual_iterations = 500
     formula = r"\min_{L,\,S}\ \|L\|_* + \lambda \|S\|_1 \quad\text{with}\quad P_\Omega(L + S) = b"

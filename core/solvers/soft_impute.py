@@ -34,7 +34,7 @@ class SoftImpute(Solver):
 
     name = "soft-impute"
     label = "Soft-Impute"
-    colour = Colour.TEAL
+    colour = Colour.BROWN
     handles = ("entries",)
     wants_sigma = True
     formula = r"X \leftarrow D_\lambda\big(X + P_\Omega(X^* - X)\big)"

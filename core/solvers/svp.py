@@ -78,7 +78,7 @@ class SVPNewton(SVP):
 
     name = "svp-newton"
     label = "SVP-Newton"
-    colour = Colour.PINK
+    colour = Colour.PURPLE
     handles = ("entries", "measurements")
     formula = (
         r"U, V \text{ from SVP's step},\quad X \leftarrow U S V^\top,\quad "

@@ -47,7 +47,7 @@ class RatingsGibbs(Solver):
 
     name = "gibbs-ratings"
     label = "Gibbs, with who rated what"
-    colour = Colour.GREEN
+    colour = Colour.CRIMSON
     diagnostics = (*STRUCTURE, COVERAGE, EFFECTIVE_DRAWS)
     samples = True
     handles = ("ratings",)

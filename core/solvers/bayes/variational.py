@@ -43,7 +43,7 @@ class VariationalBayes(BayesianSolver):
 
     name = "vb"
     label = "Variational Bayes"
-    colour = Colour.ORANGE
+    colour = Colour.VIOLET
     diagnostics = (COLUMN_VARIANCES, COVERAGE, ELBO, NOISE_LEVEL, *STRUCTURE)
     usual_iterations = 300
     formula = (

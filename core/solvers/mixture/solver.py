@@ -52,7 +52,7 @@ class Mixture(Solver):
 
     name = "mixture"
     label = "Mixtures"
-    colour = Colour.TEAL
+    colour = Colour.CRIMSON
     handles: ClassVar[tuple[str, ...]] = ("tables",)
     diagnostics = HELD_OUT, SPECTRUM
     formula = (

@@ -61,7 +61,7 @@ class Patches(Solver):
 
     name = "patches"
     label = "Patch groups"
-    colour = Colour.BLUE
+    colour = Colour.CRIMSON
     diagnostics = SPECTRUM, GROUP_RANK, INCOHERENCE, ITERATE_RANK, LEVERAGE
     handles = ("pictures",)
     usual_iterations = 50

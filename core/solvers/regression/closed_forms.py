@@ -36,7 +36,7 @@ class ReducedRankRidge(Solver):
 
     name = "reduced-rank-ridge"
     label = "Reduced-rank ridge"
-    colour = Colour.OLIVE
+    colour = Colour.GREEN
     handles = ("regression",)
     formula = (
         r"\hat B = B_\lambda V_k V_k^\top,\quad B_\lambda = (X^\top X + \lambda I)^{-1} X^\top Y,"
@@ -73,7 +73,7 @@ class Ridge(ReducedRankRidge):
 
     name = "ridge"
     label = "Ridge"
-    colour = Colour.VIOLET
+    colour = Colour.BROWN
     formula = r"\hat B = (X^\top X + \lambda I)^{-1} X^\top Y"
     reduces_rank = False
 
@@ -84,7 +84,7 @@ class ReducedRank(ReducedRankRidge):
 
     name = "reduced-rank"
     label = "Reduced rank"
-    colour = Colour.ROSE
+    colour = Colour.ORANGE
     formula = (
         r"\hat B = X^+ Y\, V_k V_k^\top,\quad V_k = \text{top eigenvectors of } Y^\top X X^+ Y"
     )
@@ -114,7 +114,7 @@ class RankSelection(ReducedRank):
 
     name = "rank-selection"
     label = "Rank selection (Bunea-She-Wegkamp)"
-    colour = Colour.TEAL
+    colour = Colour.SKY
     formula = r"\min_B \|Y - XB\|^2 + 2\sigma^2 (m + q)\,\text{rank}(B)"
 
     sigma: Sigma = None
