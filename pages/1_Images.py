@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.experiments.papers.alquier import MONDRIAN
 from core.scenes.pictures import PictureScene
-from pages.shared.features.images import compare_filters, offer_result, rank_slider, similar_patches
+from pages.shared.features.images import compare_filters, offer_result, similar_patches
 from pages.shared.ui.solver_page import SolverPage
 
 page = SolverPage(PictureScene)
@@ -26,5 +26,5 @@ if not (page.settings.place or page.settings.hidden):
     st.sidebar.button(label, type="tertiary", on_click=page.settings.open, args=(MONDRIAN,))
 page.tabs(
     {"Similar patches": similar_patches},
-    revealing={"Against ordinary filters": compare_filters, "Rank slider": rank_slider},
+    revealing={"Against ordinary filters": compare_filters},
 )

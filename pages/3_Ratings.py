@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.scenes.ratings import RatingsScene
-from pages.shared.features.ratings import error_breakdown, item_map
+from pages.shared.features.ratings import error_breakdown
 from pages.shared.features.ratings_source import REPORT, choose_source, show_report, warn_of_overlap
 from pages.shared.features.recommendations import (
     has_no_ratings,
@@ -36,5 +36,4 @@ page.tabs({
     REPORT: show_report,
     "Recommendations": recommendations,
     "Where it errs": error_breakdown,
-    "Map of the items": item_map,
 })  # fmt: skip

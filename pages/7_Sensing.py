@@ -3,7 +3,6 @@
 import streamlit as st
 
 from core.scenes.sensing import SensingScene
-from pages.shared.features.sensing import restricted_isometry
 from pages.shared.ui.solver_page import SolverPage
 
 page = SolverPage(SensingScene)
@@ -17,4 +16,4 @@ page.play(
     "Each measurement mixes every entry. A few for each degree of freedom are enough, however "
     "many entries there are."
 )
-page.tabs({"Restricted isometry": restricted_isometry})
+page.tabs({})

@@ -5,7 +5,6 @@ import streamlit as st
 from core.scenes.regression import RegressionScene
 from pages.shared.features.regression import (
     coefficients,
-    error_against_rank,
     loadings,
     predictions,
     say_what_was_done,
@@ -36,7 +35,6 @@ page.play(
 say_what_was_done(page.scene)
 page.tabs(
     {
-        "Error against rank": error_against_rank,
         "Predictions": predictions,
         "Coefficients": coefficients,
         "Loadings": loadings,

@@ -31,7 +31,7 @@ def test_an_upload_is_recovered_survives_a_page_switch_and_downloads(lab):
     result = np.asarray(Image.open(io.BytesIO(lab.download("Download the result"))))
     assert np.abs(result - tartan()[:120, :160].astype(int)).max() <= 1
     for name, text in (
-        ("Rank slider", "numbers:"),
+        ("Layers", "numbers:"),
         ("Similar patches", "most similar patches"),
         ("Against ordinary filters", "Biharmonic"),
     ):
@@ -123,7 +123,7 @@ def test_a_download_outlasts_the_reruns_that_come_before_it_is_fetched(lab):
         lab.press("Download the result")
     for name, text in (
         ("The mathematics", "anneals"),
-        ("Rank slider", "numbers:"),
+        ("Layers", "numbers:"),
         ("Take it away", "run_scene"),
     ):
         lab.details(name)

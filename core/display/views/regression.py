@@ -35,7 +35,9 @@ def loadings(scene: RegressionScene, runs: Runs) -> Part:
 
 def loadings_of(scene: RegressionScene, run: Run) -> Part:
     if not run.estimate.rank:
-        return note("The fitted rank is 0: the predictors explain nothing, so there are no factors.")
+        return note(
+            "The fitted rank is 0: the predictors explain nothing, so there are no factors."
+        )
     maps, tables = [], RegressionResult(run, scene.study).loadings()
     for table, noun in zip(tables, ("Predictor", "Response"), strict=True):
         shown = table.iloc[:MOST_SHOWN]

@@ -154,10 +154,15 @@ def _charts(run: Curves, bounds: Bounds, lowest: float | None = None) -> Part:
     ):
         traces = [
             line(name, curves.iterations, getattr(curves, field), colour, dash, mode="lines")
-            for name, (curves, colour, dash) in {"SVP": (run, SVP.colour, "solid"), **bounds}.items()
+            for name, (curves, colour, dash) in {
+                "SVP": (run, SVP.colour, "solid"),
+                **bounds,
+            }.items()
         ]
         powers = np.log10(np.maximum(getattr(run, field), 1e-30))
         span = [lowest or powers.min() - 2, powers.max() + 2]
         y = {"title": axis, "type": "log", "range": span}
-        charts.append(chart(Chart(traces, "Iteration", y, 300, titled(title, legend=BELOW, showlegend=True))))
+        charts.append(
+            chart(Chart(traces, "Iteration", y, 300, titled(title, legend=BELOW, showlegend=True)))
+        )
     return row(*charts)

@@ -2,18 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import streamlit as st
 
 from core.api.ratings import RatingsResult
-from core.arrays import Floats
 from core.display.charts import colour_of
-from core.display.traces import GREY, bars, escaped, line
+from core.display.traces import GREY, bars, line
 from core.experiments.analyses.ratings import (
     error_against_rank,
     error_by_activity,
     error_by_rating,
-    item_positions,
 )
 from core.scenes.ratings import RatingsScene
 
@@ -24,8 +21,6 @@ from ..ui.solver_page import SolverPage
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MOST_LABELS = 25
 
 
 def _result(page: SolverPage[RatingsScene]) -> RatingsResult | None:
@@ -75,48 +70,3 @@ def _against_rank(points: list[tuple[int, float]], colour: str, baseline: float)
     show_figure(
         "against rank", traces, "Rank", "Held-out RMSE", legend={"orientation": "h", "y": 1.12}
     )
-
-
-def item_map(page: SolverPage[RatingsScene]) -> None:
-    if not (result := _result(page)):
-        return
-    items = page.playback.remember(
-        ("map", result.run, result.run.iteration), lambda: item_positions(result)
-    )
-    titles = escaped(items["title"])
-    trace = {
-        "x": items["x"],
-        "y": items["y"],
-        "mode": "markers+text",
-        "text": _where_there_is_room(titles, items[["x", "y"]].to_numpy()),
-        "textposition": "top center",
-        "textfont": {"shadow": "auto"},
-        "cliponaxis": False,
-        "hovertext": titles,
-        "hoverinfo": "text",
-        "marker": {
-            "size": 4 + 14 * np.sqrt(items["count"] / items["count"].max()),
-            "color": items["mean"],
-            "colorscale": "Viridis",
-            "colorbar": {"title": {"text": "Predicted mean"}},
-        },
-    }
-    margin = 0.12 * np.ptp(items["x"]) + 1e-9  # for the outermost labels
-    x = {
-        "title": "First taste factor",
-        "range": [items["x"].min() - margin, items["x"].max() + margin],
-    }
-    show_figure("item map", [trace], x, "Second taste factor", height=520)
-    st.caption("The most rated items. Neighbours are liked and disliked by the same people.")
-
-
-def _where_there_is_room(titles: list[str], points: Floats) -> list[str]:
-    """The first titles that do not overlap an earlier one, and nothing for the rest."""
-    if len(titles) <= MOST_LABELS:
-        return titles
-    points = points / (np.ptp(points, axis=0) * [0.25, 0.05] + 1e-12)  # in sizes of a label
-    shown: list[int] = []
-    for place, point in enumerate(points):
-        if len(shown) < MOST_LABELS and not (np.abs(points[shown] - point) < 1).all(axis=1).any():
-            shown.append(place)
-    return [title if place in shown else "" for place, title in enumerate(titles)]

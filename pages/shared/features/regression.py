@@ -1,21 +1,20 @@
 """The Regression page's tabs."""
 
-import numpy as np
 import streamlit as st
 
 from core.api.regression import RegressionResult
 from core.display.charts import colour_of
 from core.display.traces import GREY, escaped, line, signed_map
-from core.experiments.analyses.regression import errors_against_rank
+from core.display.views.regression import MOST_SHOWN, loadings_of
 from core.scenes.regression import RegressionScene
-from core.solvers import LABELS
 
 from ..ui.downloads import download_table
 from ..ui.figures import show_figure
 from ..ui.messages import say
 from ..ui.solver_page import SolverPage
+from ..ui.view import show_part
 
-MOST_SHOWN, MOST_POINTS = 150, 2000
+MOST_POINTS = 2000
 ERRORS = {
     "count": st.column_config.NumberColumn("Values"),
     "rmse": st.column_config.NumberColumn("RMSE", format="%.4g"),
@@ -28,22 +27,6 @@ def say_what_was_done(scene: RegressionScene) -> None:
     with st.container():  # always there, so that the tabs keep their place
         if notes := scene.study.notes:
             say(" ".join(notes))
-
-
-def error_against_rank(page: SolverPage[RegressionScene]) -> None:
-    scene = page.scene
-    if not scene.study.hidden.any():
-        st.caption("No rows are held out.")
-        return
-    traces = [
-        line(LABELS[name], range(len(errors)), errors, colour_of(name))
-        | ({} if np.ptp(errors) else {"mode": "lines"})
-        for name, errors in page.playback.remember(
-            "ranks", lambda: errors_against_rank(scene)
-        ).items()
-    ]
-    show_figure("against rank", traces, "Rank", f"Held-out RMSE, {scene.unit}".rstrip(", "))
-    st.caption("Each ridge is cross-validated on the training rows alone.")
 
 
 def coefficients(page: SolverPage[RegressionScene]) -> None:
@@ -111,17 +94,10 @@ def loadings(page: SolverPage[RegressionScene]) -> None:
     scene = page.scene
     if not (run := page.finished_run()):
         return
-    if not run.estimate.rank:
-        st.caption("The fitted rank is 0: the predictors explain nothing, so there are no factors.")
-        return
-    tables = RegressionResult(run, scene.study).loadings()
-    for column, table, noun in zip(st.columns(2), tables, ("Predictor", "Response"), strict=True):
-        with column:
-            shown = table.iloc[:MOST_SHOWN]
-            trace = signed_map(shown.to_numpy(), list(shown.columns), escaped(shown.index))
-            y = {"title": noun, "type": "category", "autorange": "reversed"}
-            show_figure(f"{noun} loadings", [trace], "", y, height=460)
-            download_table(
-                f"{noun} loadings", f"{noun.lower()}-loadings.csv", table.copy, index=True
-            )
-    st.caption("The predictors' loadings make each factor; the responses' say what it drives.")
+    show_part("loadings", loadings_of(scene, run))
+    if run.estimate.rank:
+        tables = RegressionResult(run, scene.study).loadings()
+        with st.container(horizontal=True):
+            for table, noun in zip(tables, ("Predictor", "Response"), strict=True):
+                name = f"{noun.lower()}-loadings.csv"
+                download_table(f"{noun} loadings", name, table.copy, index=True)

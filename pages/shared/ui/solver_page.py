@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 
 import streamlit as st
 
+from core.display.views import offered
 from core.errors import InputError
 from core.running.run import Run
 from core.scenes import SolverScene
@@ -17,6 +18,7 @@ from .messages import complain, say
 from .page import Page
 from .player_view import pinned_playback, playback_of, show_player
 from .takeaway import show_takeaway
+from .view import show_view
 
 MATHEMATICS = "The mathematics"
 NOTATION = (
@@ -63,17 +65,23 @@ class SolverPage(Page[Racing]):
         """
         settings = self.settings
         contents = ({} if settings.veiled else revealing or {}) | contents
+        for title, name in offered(self.scene, veiled=settings.veiled).items():
+            contents[title] = partial(_named_view, name)
         contents.setdefault(MATHEMATICS, mathematics)
         contents["Take it away"] = lambda page: show_takeaway(page, page.playback)
-        opened, names = settings.tab if settings.tab in contents else None, list(contents)
-        report = partial(setattr, settings, "tab")
-        key = self.desk.views.key(f"{self.scene.page} tab", opened, report, names)
-        st.pills("More", names, default=opened, key=key, label_visibility="collapsed")
-        if opened:
+        if opened := self.pick_tab(list(contents)):
             try:
                 contents[opened](self)
             except InputError as error:
                 complain(error)
+
+    def pick_tab(self, names: list[str]) -> str | None:
+        """The one that is open, if any."""
+        opened = self.settings.tab if self.settings.tab in names else None
+        report = partial(setattr, self.settings, "tab")
+        key = self.desk.views.key(f"{self.scene.page} tab", opened, report, names)
+        st.pills("More", names, default=opened, key=key, label_visibility="collapsed")
+        return opened
 
     def finished_run(self) -> Run | None:
         """Once all have ended, the run that the user picks."""
@@ -84,6 +92,10 @@ class SolverPage(Page[Racing]):
         if len(runs) == 1:
             return next(iter(runs.values()))
         return runs[self.notes.one_of("From the run of", list(runs), width=320)]
+
+
+def _named_view(name: str, page: SolverPage[Racing]) -> None:
+    show_view(name, page.scene, page.playback)
 
 
 def mathematics(page: SolverPage[Racing], *others: type[Solver]) -> None:
