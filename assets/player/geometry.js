@@ -3,6 +3,7 @@
 import { cross, distance, dot, leastNuclear, nuclearNorm, onCone, plus, project, singularValues, svpPath, toMatrix, toPoint } from "./cone.js";
 import { camera, Drawing, FRAME, HIGHEST, LOWEST, svg } from "./cone_drawing.js";
 import { element } from "./dom.js";
+import { format } from "./numbers.js";
 import { buttons, slider, write } from "./view_controls.js";
 
 const [CONE, PLANE, SVP, BALL] = [0, 1, 2, 3];
@@ -33,23 +34,25 @@ function aboutMeasurements(normals) {
   return "The line is parallel to the cone's side, so they meet once: c must be b²/a, unless a is 0.";
 }
 
-function aboutPath(path, normals, hidden) {
-  const last = path.at(-1);
+function aboutPath(last, normals, hidden, eta) {
+  const misfit = (point) => Math.hypot(...normals.map((normal) => dot(normal, plus(point, -1, hidden))));
+  const limit = svpPath(normals, hidden, eta, 2000).at(-1);
   if (distance(last, hidden) < SAME) return "SVP has **found the hidden matrix**.";
-  const misfit = Math.hypot(...normals.map((normal) => dot(normal, plus(last, -1, hidden))));
-  if (misfit < SAME / 20 && singularValues(last)[1] < SAME / 20) return "This fits and has rank one, but **is not the hidden matrix**.";
-  return `It misses the measurements by ${number(misfit)}, and the hidden matrix by ${number(distance(last, hidden))}.`;
+  if (misfit(limit) < 1e-9 && distance(limit, hidden) > SAME && distance(last, limit) < SAME) {
+    return "SVP has settled on a matrix of rank one that fits, but it is **not the hidden matrix**.";
+  }
+  return `It misses the measurements by ${format(misfit(last) < 1e-9 ? 0 : misfit(last), 2)}, and the hidden matrix by ${format(distance(last, hidden), 2)}.`;
 }
 
 function aboutTouch(touch, hidden) {
-  if (singularValues(touch)[1] > SAME) return "It touches with its **side**, at rank two. The hidden matrix has most of its weight where nothing was measured.";
+  if (singularValues(touch)[1] > SAME) return "It touches with its **side**, at rank two. The least nuclear norm does not always give the lowest rank.";
   const which = distance(touch, hidden) < SAME ? "It is **the hidden matrix**." : "But it is **not the hidden matrix**, whose nuclear norm is larger.";
-  return `It touches with its **rim**, which sticks out furthest, so the answer has rank one. ${which}`;
+  return `It touches with its **rim**, which sticks out, so the answer has rank one. ${which}`;
 }
 
 export function drawGeometry(node, part) {
   const sets = Object.values(part.measurements).map((matrices) => matrices.map(toPoint));
-  const state = { stage: part.stage, set: part.stage > PLANE ? 2 : 0, hidden: toPoint(part.hidden), turn: 70, moves: 4, eta: 1, grown: 40 };
+  const state = { stage: part.stage, set: part.stage > PLANE ? 1 : 0, hidden: toPoint(part.hidden), turn: 25, moves: 4, eta: 1, grown: 40 };
   const sheet = svg("svg", { viewBox: Object.values(FRAME).join(" "), role: "img", "aria-label": "The cone of the matrices of rank one" });
   const handle = element("button", { type: "button", className: "cone-handle", ariaLabel: "The hidden matrix: drag it, or use the arrow keys" });
   const [text, readouts, verdict] = [element("div"), element("div", { className: "readouts" }), element("div", { className: "verdict", ariaLive: "polite" })];
@@ -77,7 +80,7 @@ export function drawGeometry(node, part) {
       const path = svpPath(normals, hidden, eta, moves);
       drawing.path(path);
       shown.push(matrix("svp", moves ? `After ${moves % 2 ? "gradient step" : "projection"} ${Math.ceil(moves / 2)}` : "The start", path.at(-1)));
-      finding = aboutPath(path, normals, hidden);
+      finding = aboutPath(path.at(-1), normals, hidden, eta);
     }
     if (stage === BALL) {
       const touch = leastNuclear(normals, hidden);

@@ -37,9 +37,9 @@ function drawChoice(node, part) {
   if (node.shape !== shape) {
     const control =
       part.kind === "slider"
-        ? slider(part.label, { max: part.names.length - 1, value: 0 }, show, (place) => part.names[place])
-        : buttons(part.label, part.names, 0, show);
-    Object.assign(node, { shape, place: 0 }).replaceChildren(control, element("div"));
+        ? slider(part.label, { max: part.names.length - 1, value: part.start }, show, (place) => part.names[place])
+        : buttons(part.label, part.names, part.start, show);
+    Object.assign(node, { shape, place: part.start }).replaceChildren(control, element("div"));
   }
   return show(node.place);
 }

@@ -43,10 +43,14 @@ def column(*parts: Part) -> Part:
     return {"kind": "column", "parts": parts}
 
 
-def choice(label: str, options: Mapping[str, Part], *, slider: bool = False) -> Part:
-    """One of several parts, picked by a row of buttons or by a slider."""
-    kind = "slider" if slider else "buttons"
-    return {"kind": kind, "label": label, "names": [*options], "parts": [*options.values()]}
+def choice(label: str, options: Mapping[str, Part]) -> Part:
+    """One of several parts, picked by a row of buttons."""
+    names, parts = list(options), list(options.values())
+    return {"kind": "buttons", "label": label, "names": names, "parts": parts, "start": 0}
+
+
+def slider(label: str, options: Mapping[str, Part], start: int = 0) -> Part:
+    return choice(label, options) | {"kind": "slider", "start": start}
 
 
 def for_each_run(runs: Runs, make: Callable[[Run], Part]) -> Part:

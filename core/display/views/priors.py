@@ -7,6 +7,7 @@ import numpy as np
 from ...experiments.analyses.priors import (
     COLUMNS,
     RANK,
+    REAL_SIZE,
     SIDE,
     Trial,
     density,
@@ -21,7 +22,7 @@ GAMMAS = np.geomspace(1e-3, 10, 400)
 HEIGHT = 270
 WHY = {
     "fixed": "Every column has the same γ, so the pull is the same however small a column gets. "
-    "Nothing singles a column out: all share the signal, and all fit some noise.",
+    "Nothing singles a column out: the spare ones stay large, and fit noise.",
     "inverse-gamma": "Most of the chance is on a small γ, but a long tail allows a large one. A "
     "column that shrinks draws a smaller γ, which pulls harder, which shrinks it further. A real "
     "column sits far out in the tail, and is hardly pulled at all.",
@@ -64,7 +65,7 @@ def priors() -> Part:
         note(
             f"Computed on an example of its own: a noisy {SIDE} × {SIDE} matrix of rank {RANK}, "
             f"with the constants that the Gibbs sampler sets for it. A column's size is the mean "
-            "square of its entries in both factors."
+            "square of its entries in both factors; the dotted line is that of a real column."
         ),
     )
 
@@ -81,10 +82,12 @@ def _shape(name: str, trial: Trial, colour: str) -> Chart:
         ]
         y = {"title": "Probability", "range": [0, 1.1]}
     else:
-        heights = density(trial.prior, GAMMAS)
+        heights = np.maximum(density(trial.prior, GAMMAS), 1e-9)
         traces = [line("", GAMMAS, heights, colour, mode="lines", fill="tozeroy")]
-        y = {"title": "Density of log₁₀ γ", "rangemode": "tozero"}
-    layout = titled(f"The {name} prior", showlegend=False)
+        y = {"title": "Density of log₁₀ γ", "type": "log", "range": [-8, 1.5], "dtick": 2}
+    real = {"type": "line", "x0": REAL_SIZE, "x1": REAL_SIZE, "yref": "paper", "y0": 0, "y1": 1}
+    real |= {"line": {"color": GREY, "dash": "dot", "width": 1}, "layer": "below"}
+    layout = titled(f"The {name} prior", showlegend=False, shapes=[real])
     return Chart(traces, _logarithmic("Variance γ"), y, HEIGHT, layout)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Floats
 from ...scenes.matrices.tiny import HalfSteps, TinyScene, numerical_rank
 from ..traces import Chart, Trace
-from .parts import Part, chart, choice, column, note, row, titled
+from .parts import Part, chart, slider, column, note, row, titled
 
 ITERATIONS = *range(1, 11), 15, 20, 30, 60
 
@@ -15,7 +15,7 @@ def svp_step(scene: TinyScene) -> Part:
     for iteration in ITERATIONS:
         step = scene.half_steps(iteration)
         options[str(iteration)] = column(halves(scene, step), note(describe(step)))
-    return choice("Iteration", options, slider=True)
+    return slider("Iteration", options)
 
 
 def describe(step: HalfSteps) -> str:

@@ -22,17 +22,17 @@ from ...seeds import stream
 from ...solvers.svp import SVP
 from ..charts import COLOURS
 from ..traces import GREY, Chart, line
-from .parts import BELOW, Part, Runs, chart, choice, column, note, row, titled, words
+from .parts import BELOW, Part, Runs, chart, choice, column, note, row, slider, titled, words
 
-COUNTS = 12800, 6400, 3200, 1600, 800, 400, 100
+COUNTS = 100, 400, 800, 1600, 3200, 6400, 12800
 NOISE = 0.01
 HYPOTHESES = (
-    "**Suppose** that the hidden matrix X* has rank at most k; that the measurements A change no "
-    "squared length by more than a share **δ < 1/3**, among all matrices of rank up to 2k; and "
-    "that SVP takes the step 1/(1 + δ)."
+    "**Suppose** three things. The hidden matrix X* has rank at most k. For every matrix X of rank "
+    "up to 2k, the measurements A(X) keep its sum of squares ‖X‖² to within a share **δ < 1/3**. "
+    "And SVP takes the step 1/(1 + δ)."
 )
 WITHOUT_NOISE = (
-    "**Theorem 1.1.** If b = A(X*), each step multiplies the squared residual ‖A(X) − b‖² by at "
+    "**Theorem 1.1.** If the data are b = A(X*), each step multiplies the squared residual ‖A(X) − b‖² by at "
     "most 2δ/(1 − δ), which is less than 1. So X tends to X*."
 )
 WITH_NOISE = (
@@ -40,7 +40,7 @@ WITH_NOISE = (
     "until it is within a constant C times ‖e‖². So X ends about as near X* as the noise allows."
 )
 SOURCE = (
-    "‖·‖² is the sum of squares, and δ is called the restricted isometry constant. The bounds "
+    "From Jain, Meka and Dhillon (2010). δ is the restricted isometry constant. The bounds "
     "repeat the paper's one-step inequality, which gives C = (1 + δ)²/(1 − 3δ)²."
 )
 Bounds = dict[str, tuple[Curves, str, str]]  # by name, with a colour and a dash
@@ -86,7 +86,7 @@ def _this_run(scene: KnownTruth, runs: Runs) -> Part:
         f"{'/p, with p the share sampled' if sampled else ''}.",
     ]
     return column(
-        words(WITH_NOISE if sizes[1] else WITHOUT_NOISE),
+        words(WITH_NOISE if sizes[1] > 1e-12 * sizes[0] else WITHOUT_NOISE),
         _charts(Curves.of(run), bounds),
         row(*map(words, checks)),
         words(
@@ -115,7 +115,7 @@ def _examples() -> Part:
     options = {
         name: column(
             words(statement),
-            choice("Measurements", {f"{d:,}": _example(d, noise) for d in COUNTS}, slider=True),
+            slider("Measurements", {f"{d:,}": _example(d, noise) for d in COUNTS}, start=4),
         )
         for name, (statement, noise) in cases.items()
     }

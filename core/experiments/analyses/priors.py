@@ -13,6 +13,7 @@ from ...solvers.bayes.model import BayesianSolver
 from ...solvers.bayes.priors import Fixed, Gamma, InverseGamma, Prior, SpikeAndSlab, column_squares
 
 SIDE, RANK, COLUMNS, SWEEPS = 80, 3, 10, 120
+REAL_SIZE = RANK**-0.5  # the mean square in a true column, as the entries have mean square 1
 
 
 def point_masses(prior: Prior) -> dict[float, float]:
@@ -23,7 +24,7 @@ def point_masses(prior: Prior) -> dict[float, float]:
 
 
 def density(prior: Prior, gammas: Floats) -> Floats:
-    """Of log10(gamma), so that on a logarithmic axis an area is a probability."""
+    """Of log10(gamma), as gamma is drawn on a logarithmic axis."""
     assert isinstance(prior, Gamma | InverseGamma)
     if isinstance(prior, Gamma):
         shape, scaled = (prior.size + 1) / 2, gammas * prior.beta**2 / 2
