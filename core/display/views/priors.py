@@ -80,7 +80,7 @@ def _shape(name: str, trial: Trial, colour: str) -> Chart:
             line("", [gamma, gamma], [0, chance], colour, marker={"size": [0, 10], "opacity": 1})
             for gamma, chance in masses.items()
         ]
-        y = {"title": "Probability", "range": [0, 1.1]}
+        y: dict[str, object] = {"title": "Probability", "range": [0, 1.1]}
     else:
         heights = np.maximum(density(trial.prior, GAMMAS), 1e-9)
         traces = [line("", GAMMAS, heights, colour, mode="lines", fill="tozeroy")]

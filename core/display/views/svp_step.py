@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Floats
 from ...scenes.matrices.tiny import HalfSteps, TinyScene, numerical_rank
 from ..traces import Chart, Trace
-from .parts import Part, chart, slider, column, note, row, titled
+from .parts import Part, chart, column, note, row, slider, titled
 
 ITERATIONS = *range(1, 11), 15, 20, 30, 60
 

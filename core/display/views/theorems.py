@@ -32,8 +32,8 @@ HYPOTHESES = (
     "And SVP takes the step 1/(1 + δ)."
 )
 WITHOUT_NOISE = (
-    "**Theorem 1.1.** If the data are b = A(X*), each step multiplies the squared residual ‖A(X) − b‖² by at "
-    "most 2δ/(1 − δ), which is less than 1. So X tends to X*."
+    "**Theorem 1.1.** If the data are b = A(X*), each step multiplies the squared residual "
+    "‖A(X) − b‖² by at most 2δ/(1 − δ), which is less than 1. So X tends to X*."
 )
 WITH_NOISE = (
     "**Theorem 1.2.** If b = A(X*) + e, with noise e, the squared residual falls geometrically "
