@@ -9,6 +9,7 @@ from .data.ratings import Ratings
 from .data.ratings_file import read_ratings
 from .errors import InputError
 from .experiments.sweeps.running import sweep
+from .export.single import to_html
 from .linalg.lowrank import LowRank
 from .solvers.base import Solver, Step
 
@@ -30,4 +31,5 @@ __all__ = [
     "run_scene",
     "start",
     "sweep",
+    "to_html",
 ]

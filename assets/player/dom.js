@@ -6,6 +6,12 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
+export function loadScript(src) {
+  return new Promise((onload, reject) => {
+    document.head.append(element("script", { src, onload, onerror: () => reject(new Error(`The file ${src} is missing.`)) }));
+  });
+}
+
 export async function bytesOf(base64) {
   // Fetching a data address works everywhere, but costs several times as much.
   return Uint8Array.fromBase64?.(base64) ?? new Uint8Array(await (await fetch(`data:;base64,${base64}`)).arrayBuffer());

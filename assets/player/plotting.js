@@ -1,21 +1,24 @@
 // Loading Plotly, and the look that all charts share.
 
-import { element } from "./dom.js";
+import { loadScript } from "./dom.js";
 
 export const GREY = "#8a8a8a";
 export let Plotly;
 let loading, config;
+let address = () => new URL("plotly.min.js", import.meta.url);
+
+/** An exported page has a copy of its own. */
+export function takePlotlyFrom(findAddress) {
+  address = findAddress;
+}
 
 export function loadPlotly() {
-  loading ??= new Promise((resolve) => {
-    const onload = () => {
-      Plotly = window.Plotly;
-      const modeBarButtons = [[saveAs("png", "camera"), saveAs("svg", "disk"), "resetScale2d"]];
-      config = { displaylogo: false, modeBarButtons, showTips: false };
-      resolve();
-    };
-    document.head.append(element("script", { src: new URL("plotly.min.js", import.meta.url), onload }));
-  });
+  loading ??= (async () => {
+    await loadScript(await address());
+    Plotly = window.Plotly;
+    const modeBarButtons = [[saveAs("png", "camera"), saveAs("svg", "disk"), "resetScale2d"]];
+    config = { displaylogo: false, modeBarButtons, showTips: false };
+  })();
   return loading;
 }
 

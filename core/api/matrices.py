@@ -44,6 +44,11 @@ class Result(Outcome):
         self._table: FilledTable | None = None
         self._gaps_by_rank: dict[int, Gaps] = {}
 
+    @property
+    def labels(self) -> tuple[list[Any], list[Any]] | None:
+        """Of the rows and the fitted columns, if the data came as a frame."""
+        return (list(self._frame.index), list(self._frame.names)) if self._frame else None
+
     def predict(self, rows: ArrayLike, cols: ArrayLike) -> Floats:
         row_index, col_index = self._positions(rows, cols)
         values = self.run.estimate.predict(row_index.ravel(), col_index.ravel())
@@ -86,8 +91,7 @@ class Result(Outcome):
 
     def _filled(self) -> FilledTable:
         if self._table is None or self._table.estimate is not self.run.estimate:
-            labels = (list(self._frame.index), self._frame.names) if self._frame else ()
-            self._table = self.filled_table(*labels)
+            self._table = self.filled_table(*self.labels or ())
         return self._table
 
     def interval(

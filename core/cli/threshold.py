@@ -6,6 +6,7 @@ from pathlib import Path
 from ..experiments.sweeps.boundary import fit_boundary, fit_constant
 from ..experiments.sweeps.plan import Plan
 from ..experiments.sweeps.running import run_sweep
+from ..experiments.sweeps.sweep import Sweep
 from ..linalg.threads import CORES
 from ..scenes.upload import read_files
 from .flags import pairs, progress, tell
@@ -47,7 +48,7 @@ def execute(arguments: Namespace) -> None:
 
 def sweep_plan(
     plan: Plan, out: Path | None, workers: int = CORES, scheduler: str | None = None
-) -> None:
+) -> Sweep:
     with progress("Sweeping") as report:
         where = workers, scheduler, f"{out}.trials" if out else None
         sweep = run_sweep(plan, *where, announce=tell, progress=report)
@@ -60,7 +61,7 @@ def sweep_plan(
         print(
             table.pivot_table(plan.measure, x, by, "median").to_string(float_format="{:.4g}".format)
         )
-        return
+        return sweep
     for solver in plan.scene.solvers:
         boundary = fit_boundary(sweep, solver)
         print(f"{solver}: where half the trials succeed, with a 90% band")
@@ -71,3 +72,4 @@ def sweep_plan(
             print(f"  {plan.against} {y:<6g} {found}")
         if plan.has_law:
             print(f"  p = C k log(n) / n with C = {fit_constant(plan, boundary):.3g}")
+    return sweep

@@ -19,6 +19,7 @@ from .stage import Stage
 Message = dict[str, Any]
 MOST_FRAMES = 1000  # of one run, in a reel
 DIGITS = 6
+STOPPED = "stopped"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,12 @@ class Ending:
 
     @classmethod
     def of(cls, scene: SolverScene, run: Run) -> Self:
+        """One that is still running ends here, as far as this viewer is concerned."""
+        run = run.snapshot()
+        if run.status is Status.RUNNING:
+            return cls(run, STOPPED, f"Saved after iteration {run.iteration:,}, before its end.")
         best = run.result_record() if run.status is Status.DIVERGED else None
-        return cls(run.snapshot(), run.status, scene.ending(run), best)
+        return cls(run, run.status, scene.ending(run), best)
 
     def news(self, have: int = 0) -> Message:
         """For a browser that has the scores up to this iteration."""
@@ -101,10 +106,14 @@ def numbers(record: Record) -> dict[str, float]:
 def bars_at(run: Run, iteration: int) -> dict[str, list[float]]:
     scored = run.records.at(iteration) if iteration else None
     return {
-        key: [float(f"{each:.{DIGITS}g}") if math.isfinite(each) else 0.0 for each in value]
+        key: [rounded(each) if math.isfinite(each) else 0.0 for each in value]
         for key, value in (scored[1] if scored else {}).items()
         if isinstance(value, list)
     }
+
+
+def rounded(value: float) -> float:
+    return value if isinstance(value, int) else float(f"{value:.{DIGITS}g}")
 
 
 def _size(frame: Message) -> int:

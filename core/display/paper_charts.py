@@ -40,10 +40,8 @@ def _traces(points: list[Point], as_bars: bool) -> list[Trace]:
     return traces
 
 
-def footnote(points: list[Point], finished: bool) -> str:
+def footnote(points: list[Point]) -> str:
     sentences = []
-    if points or not finished:
-        sentences.append("Computed here, just now." if finished else "Computing.")
     if any(point.solver.startswith("svp") for point in points):
         sentences.append(
             "SVP takes the paper's fixed step; its safeguarded run is added where that differs."

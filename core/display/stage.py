@@ -32,6 +32,9 @@ class Stage:
             if values is not None
         ]
 
+    def encoded_stills(self) -> list[dict[str, object]]:
+        return [panel.encode() | {"still": True} for panel in self.stills]
+
     def painter(self) -> Painter:
         """One for each run, as it follows that run's posterior."""
         preview = self.preview

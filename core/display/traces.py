@@ -3,7 +3,7 @@
 import html
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,11 @@ class Chart:
     y: str | dict[str, Any]
     height: int = 320
     layout: dict[str, Any] = field(default_factory=dict)
+
+    def titled(self, title: str) -> "Chart":
+        above = {"text": escaped([title])[0], "x": 0, "y": 0.99, "font": {"size": 15}}
+        margin = {"l": 55, "r": 10, "t": 80, "b": 45}  # with room for a legend
+        return replace(self, layout=self.layout | {"title": above, "margin": margin})
 
     def message(self) -> dict[str, Any]:
         """As figure.js takes it."""

@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class Status(StrEnum):
 
 
 LIMITS = Status.ITERATION_LIMIT, Status.TIME_LIMIT  # from which a run can go on
+CAN_GO_ON = "; it can go on"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +122,24 @@ class Run:
         """The run as it stands, to look at while the run itself goes on."""
         frozen = copy(self)
         frozen.records, frozen._steps = self.records.copy(), iter(())
+        return frozen
+
+    def replayed(self, replay_bytes: int, seconds: float, scorer: Scorer) -> Self:
+        """A snapshot with the iterates that the seed gives again, for so many seconds at most.
+
+        Its records keep their own times and scores, and gain the scorer's.
+        """
+        frozen = self.snapshot()
+        again = Run(self.problem, self.solver, seed=self._seed, limits=self.limits, scorer=scorer)
+        again.replay = frozen.replay = History(replay_bytes, _bytes_held)
+        while again.iteration < frozen.iteration and again.seconds < seconds:
+            if not again.go_on().advance():
+                break
+        scored = {record["iteration"]: record for record in again.records.after(0)}
+        records, frozen.records = frozen.records.after(0), History(MOST_RECORDS, _one_each)
+        for record in records:
+            iteration = cast(int, record["iteration"])
+            frozen.records.add(iteration, scored.get(iteration, {}) | record)
         return frozen
 
     @property
@@ -234,10 +253,10 @@ class Run:
             Status.RUNNING: f"Running, after {count}.",
             Status.CONVERGED: f"Converged after {count}.",
             Status.STALLED: f"Stalled after {count}.",
-            Status.ITERATION_LIMIT: f"Finished its {count}; it can go on."
+            Status.ITERATION_LIMIT: f"Finished its {count}{CAN_GO_ON}."
             if self.solver.samples
-            else f"Stopped at the limit of {count}; it can go on.",
-            Status.TIME_LIMIT: f"Stopped at the time limit, after {count}; it can go on.",
+            else f"Stopped at the limit of {count}{CAN_GO_ON}.",
+            Status.TIME_LIMIT: f"Stopped at the time limit, after {count}{CAN_GO_ON}.",
             Status.DIVERGED: f"Diverged after {count}: {cause}. The result is not its last "
             f"iterate, but the one that fitted best: {best}.",
         }[self.status]

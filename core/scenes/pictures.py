@@ -42,6 +42,30 @@ def _built_in(name: str) -> Floats:
     return WHITE * gallery.built_in(name).values()
 
 
+def _damaged(problem: PictureProblem) -> Floats:
+    """What the solver is given, with NaN for the missing pixels."""
+    tones, known = problem.pixels()
+    given = np.where(known[..., None], tones, np.nan)
+    return given if problem.channels > 1 else given[..., 0]
+
+
+def picture_preview(
+    problem: PictureProblem, original: Floats | None = None, caption: str = ""
+) -> Preview:
+    shape = (given := _damaged(problem)).shape
+    return Preview(
+        (shape[0], shape[1]),
+        lambda matrix: matrix.to_array().reshape(shape),
+        (0, WHITE),
+        "tones",
+        original,
+        given.astype(np.float16),  # it is only looked at
+        ("Original", "Damaged", "Error"),
+        caption,
+        factors=lambda matrix: matrix,
+    )
+
+
 class PictureScene(KnownTruth):
     page = "images"
     kinds = {"entries", "pictures"}  # noqa: RUF012
@@ -122,23 +146,10 @@ class PictureScene(KnownTruth):
         return f"{verdict} As it would be saved: {picture_scores(result, self.original)}."
 
     def damaged(self) -> Floats:
-        """What the solver is given, with NaN for the missing pixels."""
-        tones, known = self.problem.pixels()
-        return np.where(known[..., None], tones, np.nan).reshape(self.original.shape)
+        return _damaged(self.problem)
 
     def preview(self) -> Preview:
-        shape = self.original.shape
-        return Preview(
-            (shape[0], shape[1]),
-            lambda matrix: matrix.to_array().reshape(shape),
-            (0, WHITE),
-            "tones",
-            self.original,
-            self.damaged().astype(np.float16),  # it is only looked at
-            ("Original", "Damaged", "Error"),
-            self.reduction,
-            factors=lambda matrix: matrix,
-        )
+        return picture_preview(self.problem, self.original, self.reduction)
 
     def as_picture(self, estimate: Estimate) -> Picture:
         """A transparent picture is solved as it looks on white, so the white is taken out again."""

@@ -136,27 +136,30 @@ class RatingsScene(SolverScene):
         return together(self.training.scorer(self.parts[1]), structure)
 
     def preview(self) -> Preview:
-        training, test = self.training, self.parts[1]
-        ratings, counts = training.ratings, self.problem.operator.degrees
-        rows, cols = (np.argsort(-count, kind="stable")[:BUSIEST] for count in counts)
-        # Kindest users and best-liked items first, so that the pattern can be seen.
-        rows = rows[np.argsort(-training.biases.user_biases[rows])]
-        cols = cols[np.argsort(-training.biases.item_biases[cols])]
-        titles = [ratings.titles.get(item, item) for item in ratings.items[cols]]
-        offsets, codes = training.baseline.offsets(rows[:, None], cols), training.codes_of(test)
-        mean = np.full(len(test), training.biases.mean)
-        guesses = {"Mean": mean, "Biases": training.biases.restore(*codes)} if len(test) else {}
-        return Preview(
-            (len(rows), len(cols)),
-            block(rows, cols),
-            training.span,
-            "ordered",
-            scattered(rows, cols, *codes, test.values) if len(test) else None,
-            scattered(rows, cols, ratings.rows, ratings.cols, ratings.values),
-            ("Held out", "Training", "Held-out error"),
-            f"The {len(rows)} busiest users (rows) and {len(cols)} items. Point at a cell.",
-            labels=(list(ratings.users[rows]), titles),
-            error_range=0.5,
-            finish=lambda values: np.clip(values + offsets, *training.baseline.span),
-            levels={name: rmse(test.values - guess) for name, guess in guesses.items()},
-        )
+        return ratings_preview(self.training, self.parts[1])
+
+
+def ratings_preview(training: Training, test: Ratings) -> Preview:
+    ratings, counts = training.ratings, training.problem.operator.degrees
+    rows, cols = (np.argsort(-count, kind="stable")[:BUSIEST] for count in counts)
+    # Kindest users and best-liked items first, so that the pattern can be seen.
+    rows = rows[np.argsort(-training.biases.user_biases[rows])]
+    cols = cols[np.argsort(-training.biases.item_biases[cols])]
+    titles = [ratings.titles.get(item, item) for item in ratings.items[cols]]
+    offsets, codes = training.baseline.offsets(rows[:, None], cols), training.codes_of(test)
+    mean = np.full(len(test), training.biases.mean)
+    guesses = {"Mean": mean, "Biases": training.biases.restore(*codes)} if len(test) else {}
+    return Preview(
+        (len(rows), len(cols)),
+        block(rows, cols),
+        training.span,
+        "ordered",
+        scattered(rows, cols, *codes, test.values) if len(test) else None,
+        scattered(rows, cols, ratings.rows, ratings.cols, ratings.values),
+        ("Held out", "Training", "Held-out error"),
+        f"The {len(rows)} busiest users (rows) and {len(cols)} items. Point at a cell.",
+        labels=(list(ratings.users[rows]), titles),
+        error_range=0.5,
+        finish=lambda values: np.clip(values + offsets, *training.baseline.span),
+        levels={name: rmse(test.values - guess) for name, guess in guesses.items()},
+    )

@@ -8,6 +8,7 @@ from core.data import movielens
 from core.display.paper_charts import footnote, paper_chart
 from core.experiments.papers.choice import PaperChoice
 from core.experiments.papers.figure import Figure, Point, Setup
+from core.export.parts import paper_parts
 from core.scenes import SCENES
 from core.scenes.upload import read_file
 
@@ -18,6 +19,7 @@ from ..ui.figures import show_chart
 from ..ui.jobs import Job, follow
 from ..ui.messages import say
 from ..ui.page import Page
+from ..ui.takeaway import download_html
 
 
 def show_paper_figure(page: Page[PaperChoice]) -> None:
@@ -40,13 +42,17 @@ def show_paper_figure(page: Page[PaperChoice]) -> None:
             show_chart("paper", paper_chart(figure, points))
         if finished and not job.worker.failure:
             say(f"Found here. {figure.finding(points)}")
-        st.caption(footnote(points, finished))
+        state = "Computing." if not finished else "Computed here, just now." if points else ""
+        st.caption(f"{state} {footnote(points)}")
 
     follow(job, draw)
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.worker.failure and not figure.needs_movielens:
             st.button("Try again", on_click=jobs.clear)
         download_table("Export CSV", f"{figure.name}.csv", lambda: _table(figure, job.items))
+        download_html(
+            figure.name, page, lambda: paper_parts(figure, list(job.items), job.succeeded)
+        )
         if figure.scene:
             name, settings = figure.scene
             link = SCENES[name](settings, capacity=choice.capacity).form.as_link()

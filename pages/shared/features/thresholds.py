@@ -8,6 +8,7 @@ import streamlit as st
 from core.display.sweep_charts import own_data_chart, phase_chart, summary_chart, tally, y_axis
 from core.experiments.sweeps.plan import Cell, Plan
 from core.experiments.sweeps.sweep import Sweep
+from core.export.parts import sweep_parts
 
 from ..paths import PAGES
 from ..server.trial_queue import share_of_workers
@@ -16,6 +17,7 @@ from ..ui.figures import show_chart
 from ..ui.jobs import Job, follow
 from ..ui.messages import say
 from ..ui.page import Page
+from ..ui.takeaway import download_html
 
 PATIENCE = 60  # seconds; a sweep that is likely to take longer waits for Start
 Click = Callable[[list[Any]], None]
@@ -52,6 +54,7 @@ def show_sweep(page: Page[Plan], sweeping: Sweeping) -> None:
             st.button("Try again", on_click=page.desk.drop, args=(plan.page,))
         _picker(page)
         download_table("Export CSV", "threshold.csv", sweep.table)
+        download_html("threshold", page, lambda: sweep_parts(sweep))
         download_scene(plan, lambda: plan.trial_files)
         solver = solvers[0]
         if plan.planted and len(solvers) > 1:

@@ -87,6 +87,15 @@ class Playback:
             reply["basis"] = self._race.factoring.basis
         return reply
 
+    def solve(self, seconds: float) -> dict[str, Ending]:
+        """Step the runs to their ends, paused or not, or as far as they get in this time."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and self._advance(regardless=True):
+            pass
+        return {
+            lane.label: self._ending(lane) or self._race.so_far(lane) for lane in self._race.lanes
+        }
+
     def shown(self, told: Message) -> Shown:
         """From what the browser says that it shows."""
         lane, iteration = self._race.lanes[told["lane"]], told["iteration"]
@@ -104,12 +113,13 @@ class Playback:
         number = self.went_on[lane.label]
         return lane.endings[number] if number < len(lane.endings) else None
 
-    def _advance(self) -> bool:
+    def _advance(self, regardless: bool = False) -> bool:
         """Step the run that is furthest behind."""
         due = [
             lane
             for lane in self._race.lanes
-            if not self._ending(lane) and (self._playing or lane.run.iteration < self._until)
+            if not self._ending(lane)
+            and (regardless or self._playing or lane.run.iteration < self._until)
         ]
         if due:
             lane = min(due, key=lambda lane: float(getattr(lane.run, self._axis)))

@@ -31,7 +31,7 @@ class Race:
     def __init__(self, scene: SolverScene) -> None:
         runs = scene.runs(replay=True)
         self.scene, self.stage = scene, Stage(scene.preview(), scene.unit)
-        self.stills = [panel.encode() | {"still": True} for panel in self.stage.stills]
+        self.stills = self.stage.encoded_stills()
         self.factoring = Factoring(self.stage, scene.problem.shape)
         self.lanes = [
             Lane(label, run, Frames(self.stage, self.factoring)) for label, run in runs.items()
@@ -54,6 +54,10 @@ class Race:
                         lane.endings.append(Ending.of(self.scene, run))
             except Exception as error:  # the others in the race go on
                 lane.endings.append(Ending(run.snapshot(), FAILED, explain(error)))
+
+    def so_far(self, lane: Lane) -> Ending:
+        with lane.stepping:
+            return Ending.of(self.scene, lane.run)
 
     def panels(
         self, lane: Lane, iteration: int, estimate: Estimate, main: str

@@ -12,7 +12,6 @@ import secrets
 import time
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -23,6 +22,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+
+from core.paths import plotly_script
 
 from ..paths import ASSETS
 
@@ -53,11 +54,8 @@ _DOWNLOADS: WeakValueDictionary[str, Download] = WeakValueDictionary()
 
 @cache
 def scripts() -> dict[str, Path]:
-    """Ours, and the installed Plotly's, so that nothing comes from the network."""
-    plotly = find_spec("plotly")
-    assert plotly and plotly.origin
-    bundled = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
-    return {path.name: path for path in (bundled, *sorted((ASSETS / "player").glob("*.js")))}
+    ours = sorted((ASSETS / "player").glob("*.js"))
+    return {path.name: path for path in (plotly_script(), *ours)}
 
 
 @cache

@@ -32,6 +32,10 @@ class Job(Generic[Item]):
     def finished(self) -> bool:
         return self._done or bool(self.worker.failure)
 
+    @property
+    def succeeded(self) -> bool:
+        return self._done
+
     def toggle(self) -> None:
         self.stopped = not self.stopped
 

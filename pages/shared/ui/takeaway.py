@@ -1,5 +1,6 @@
 """The tab with everything that can be taken away from a run."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
@@ -7,18 +8,25 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from core.api.result import curves
+from core.export.document import Part
+from core.export.parts import player, with_options
+from core.export.single import one_file
 
 from ..player.animation import animate
 from ..player.playback import Playback, Shown
+from ..server.cpu_queue import GATE
 from ..server.guard import for_others
 from .downloads import as_csv, download, download_scene, download_shown
 from .page import Page
 from .script import NAME, script, script_with_files
 
+PATIENCE = 20  # seconds that a web page waits for its runs to end
+
 
 def show_takeaway(page: Page[Any], playback: Playback) -> None:
     scene, python = playback.scene, "Python for this run"
     with st.container(horizontal=True):
+        download_html(scene.page, page, lambda: [_player(page, playback)])
         download_scene(scene, lambda: scene.used)
         download_shown(
             "Animation, GIF", "run.gif", playback, lambda at: animate(at, playback.stage)
@@ -29,11 +37,26 @@ def show_takeaway(page: Page[Any], playback: Playback) -> None:
         else:
             download(python, NAME, lambda: script(playback).encode())
     st.caption(
+        "The web page is this player in one file, which needs no server. "
         "The animation and the curves go as far as the player has. A scene file holds the uploads "
         "too. Point at a chart to save it as PNG or SVG."
     )
     _link(page)
     st.code(script(playback), "python")
+
+
+def download_html(name: str, page: Page[Any], parts: Callable[[], Sequence[Part]]) -> None:
+    def make() -> bytes:
+        return one_file(page.scene, parts(), page.settings.place).encode()
+
+    download("Web page, HTML", f"{name}.html", make)
+
+
+def _player(page: Page[Any], playback: Playback) -> Part:
+    settings, endings = page.settings, playback.solve(PATIENCE)
+    with GATE.ahead():
+        part = player(playback.scene, endings)
+    return with_options(part, veiled=settings.veiled, paused=bool(settings.place))
 
 
 def _curves(playback: Playback, shown: Shown) -> bytes:
