@@ -5,9 +5,10 @@ import streamlit as st
 from core.experiments.papers.alquier import MONDRIAN
 from core.scenes.pictures import PictureScene
 from pages.shared.features.images import compare_filters, offer_result, similar_patches
+from pages.shared.ui.shortcuts import OwnFile
 from pages.shared.ui.solver_page import SolverPage
 
-page = SolverPage(PictureScene)
+page = SolverPage(PictureScene, OwnFile("picture", "Upload a picture", {"picture": "upload"}))
 with st.sidebar:
     page.controls.show("picture")
     if page.scene.source == "upload":

@@ -8,8 +8,9 @@ from pages.shared.features.repair_album import show_album, take_pictures
 from pages.shared.ui.downloads import download_scene
 from pages.shared.ui.messages import complain
 from pages.shared.ui.page import Page
+from pages.shared.ui.shortcuts import OwnFile
 
-page = Page(Repair)
+page = Page(Repair, OwnFile("picture", "Upload a picture"))
 with st.sidebar:
     take_pictures(page)
     page.controls.show("strength", "colour_strength")

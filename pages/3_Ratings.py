@@ -11,9 +11,12 @@ from pages.shared.features.recommendations import (
     recommendations,
 )
 from pages.shared.ui.import_view import import_view
+from pages.shared.ui.shortcuts import OwnFile
 from pages.shared.ui.solver_page import SolverPage
 
-page = SolverPage(RatingsScene)
+page = SolverPage(
+    RatingsScene, OwnFile("ratings", "Upload ratings", {"data": "upload"}, "Recommendations")
+)
 only_choices = has_no_ratings(page.scene)
 with st.sidebar:
     choose_source(page)

@@ -5,9 +5,10 @@ import streamlit as st
 from core.scenes.table_filling import TableScene
 from pages.shared.features.tables import FILLED, column_errors, filled_table, outliers, the_models
 from pages.shared.ui.import_view import import_view
+from pages.shared.ui.shortcuts import OwnFile
 from pages.shared.ui.solver_page import MATHEMATICS, SolverPage
 
-page = SolverPage(TableScene)
+page = SolverPage(TableScene, OwnFile("table", "Upload a table", {"data": "upload"}, FILLED))
 page.settings.tab = page.settings.tab or FILLED
 with st.sidebar:
     page.controls.show("data")

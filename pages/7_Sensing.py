@@ -3,9 +3,10 @@
 import streamlit as st
 
 from core.scenes.sensing import SensingScene
+from pages.shared.ui.shortcuts import OwnFile
 from pages.shared.ui.solver_page import SolverPage
 
-page = SolverPage(SensingScene)
+page = SolverPage(SensingScene, OwnFile("picture", "Upload a picture", {"target": "upload"}))
 with st.sidebar:
     page.controls.show("target")
     if page.scene.target == "upload":

@@ -10,9 +10,10 @@ from pages.shared.features.regression import (
     say_what_was_done,
 )
 from pages.shared.ui.import_view import import_view
+from pages.shared.ui.shortcuts import OwnFile
 from pages.shared.ui.solver_page import SolverPage
 
-page = SolverPage(RegressionScene)
+page = SolverPage(RegressionScene, OwnFile("table", "Upload a table", {"data": "table"}))
 with st.sidebar:
     page.controls.show("data")
     if page.scene.source != "example":

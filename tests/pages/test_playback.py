@@ -87,7 +87,7 @@ def test_every_page_gives_frames_and_an_animation(page):
     assert reply["lanes"][0]["canGoOn"] and reply["frame"]["iteration"] == 3
     panel = reply["frame"]["panels"][0]
     assert "factors" in panel if page in FACTORED else panel["image"].startswith("data:image/")
-    assert Image.open(io.BytesIO(animate(playback.shown(told(4)), playback.stage))).n_frames == 4
+    assert Image.open(io.BytesIO(animate(playback.shown(told(4)), playback))).n_frames == 4
     ask(playback, goOn=1, have=[4])
     assert settle(playback) > 4
 

@@ -1,12 +1,10 @@
 """The home page: a first demonstration, the course, and the glossary."""
 
-import re
-
 import streamlit as st
 
 from core.catalogue import KINDS
 from core.catalogue.scene_file import decode
-from core.course.lesson import Lesson, Place
+from core.course.lesson import Place
 from core.course.prose import glossary_html, to_html
 from core.course.reading import read_lessons
 from core.errors import InputError
@@ -17,10 +15,11 @@ from ..paths import PAGES
 from ..server.sessions import current_desk
 from ..state.desk import Desk
 from ..ui.controls import inbox
-from ..ui.lesson_view import link_to, show_prose
+from ..ui.lesson_view import link_to, list_lessons, show_prose
 from ..ui.messages import complain
 from ..ui.page import start_page
 from ..ui.player_view import playback_of, show_player
+from ..ui.shortcuts import shortcuts
 
 HOME = "home"
 WELCOME = (
@@ -39,6 +38,7 @@ def show_home() -> None:
     desk.address.visited(HOME)
     desk.address.write(desk.mark())
     start_page("Home")
+    shortcuts().page_link(PAGES["repair"], label="Repair your own photo")
     lessons, faults = read_lessons()
 
     with st.container(key="welcome", horizontal=True, vertical_alignment="center"):
@@ -50,23 +50,10 @@ def show_home() -> None:
     scene = PictureScene({"solver": "svp", "rank": 12}, capacity=desk.capacity)
     show_player(playback_of(desk, HOME, scene))
     with st.sidebar:
-        _list(list(lessons.values()))
+        list_lessons("course")
         inbox(desk.views, HOME, "Open a scene file", offered.append, desk.capacity.upload_megabytes)
     with st.expander("Glossary"):
         show_prose("glossary", glossary_html())
-
-
-def _list(lessons: list[Lesson]) -> None:
-    with st.container(key="course", gap=None):
-        for number, lesson in enumerate(lessons, start=1):
-            if lesson.part:
-                st.caption(_literal(lesson.part))
-            link_to(Place(lesson), _literal(f"{number}. {lesson.title}"))
-
-
-def _literal(text: str) -> str:
-    """A label is read as Markdown."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def _open(desk: Desk, file: Upload) -> InputError:

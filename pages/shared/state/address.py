@@ -14,12 +14,14 @@ import streamlit as st
 Query = dict[str, list[str]]
 REVISIT = "revisit"  # the mark of Back and Forward
 MINE = "mine"  # names the desk that holds the uploads, and which those were
+PRESENT = "present"
 
 
 class Address:
     def __init__(self) -> None:
         self._written: deque[int] = deque(maxlen=200)
         self._page, self._received = "", 0
+        self.presenting = False  # it stays so from page to page, whatever their links say
 
     def visited(self, page: str) -> dict[str, Any] | None:
         """The parameters of an address that the user has just gone to."""
@@ -30,9 +32,13 @@ class Address:
         if is_echo:
             return None
         query.pop(REVISIT, None)
+        if PRESENT in query:
+            self.presenting = query.pop(PRESENT)[0].lower() in ("true", "1")
         return {key: texts[0] if len(texts) == 1 else texts for key, texts in query.items()}
 
     def write(self, query: Query) -> None:
+        if self.presenting:
+            query = query | {PRESENT: ["true"]}
         if (digest := _digest(query)) not in self._written:
             self._written.append(digest)
         st.query_params.from_dict(query)

@@ -17,6 +17,15 @@ class Pin:
     files: dict[str, Upload]
     form: Form = field(default_factory=lambda: Form({}))  # as it was last read
 
+    def complaints(self, form: Form) -> list[str]:
+        """About a link's own settings for it. The page's `form` answers for the rest."""
+        excused = {key for key, value in self.chosen.items() if form.given.get(key) == value}
+        return [
+            f"In the pinned run: {each}"
+            for each in self.form.complaints(excused)
+            if each not in form.refusals.values()
+        ]
+
     def link(self, form: Form, files: Mapping[str, Upload]) -> dict[str, list[str]]:
         """How it differs from the run that has this form and these files."""
         ours, theirs = (

@@ -123,7 +123,7 @@ class Settings:
         idle = [key for key in self.chosen if key not in form.fields and self.belongs_to_file(key)]
         faults = form.complaints([*self._of_lesson, *idle])
         if self.pin:
-            faults = list(dict.fromkeys([*faults, *self.pin.form.refusals.values()]))
+            faults += self.pin.complaints(form)
         if faults:
             self.complaints.append(" ".join([*faults, "Defaults are used instead."]))
         # A setting that a link merely repeats should go on following the others.

@@ -1,6 +1,7 @@
 """A lesson on a page: where the student is, the way on and back, and the step's card."""
 
 import html
+import re
 
 import streamlit as st
 
@@ -35,6 +36,19 @@ def show_prose(key: str, safe_html: str) -> None:
 
 def link_to(place: Place, label: str) -> None:
     st.page_link(PAGES[place.step.page], label=label, query_params=place.link)
+
+
+def list_lessons(key: str) -> None:
+    with st.container(key=key, gap=None):
+        for number, lesson in enumerate(read_lessons()[0].values(), start=1):
+            if lesson.part:
+                st.caption(_literal(lesson.part))
+            link_to(Place(lesson), _literal(f"{number}. {lesson.title}"))
+
+
+def _literal(text: str) -> str:
+    """A label is read as Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def _bar(place: Place) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Generic
 
 import streamlit as st
@@ -16,12 +17,14 @@ from .controls import Controls
 from .lesson_view import show_step
 from .messages import complain
 from .notes import Notes
+from .shortcuts import OwnFile, offer_upload, shortcuts
 
 _HISTORY = f"<script>{(ASSETS / 'history.js').read_text('utf-8')}</script>"
+_WITH_SETTINGS = '<label class="with-settings"><input type="checkbox">Settings</label>'
 
 
 class Page(Generic[AnyScene]):
-    def __init__(self, kind: type[AnyScene]) -> None:
+    def __init__(self, kind: type[AnyScene], own: OwnFile | None = None) -> None:
         self.desk = current_desk()
         self.settings, self.scene = self.desk.settings(kind), self.desk.read(kind)
         self.controls = Controls(self.desk.views, self.settings, self.scene)
@@ -30,6 +33,10 @@ class Page(Generic[AnyScene]):
         start_page(kind.page.title())
         if place := self.settings.place:
             show_step(place, self.settings, self.scene, self.desk.views)
+        else:
+            row = shortcuts()
+            if own:
+                offer_upload(row, own, self.controls)
 
     def introduce(self, watch_for: str) -> DeltaGenerator:
         """The place for messages. It is always there, as a new element would rebuild the player."""
@@ -72,9 +79,19 @@ def start_page(title: str) -> None:
         layout="wide",
         initial_sidebar_state=290,
     )
-    st.html(ASSETS / "page.css")
+    address = current_desk().address
+    sheets = ["page.css", "presenting.css"] if address.presenting else ["page.css"]
+    st.html(f"<style>{''.join((ASSETS / name).read_text('utf-8') for name in sheets)}</style>")
     with st.container(key="menu", horizontal=True, gap="xsmall"):
         st.page_link("app.py", label="**Low-Rank Lab**")
         for name, path in PAGES.items():
             st.page_link(path, label=name.title())
         st.html(_HISTORY, width="content", unsafe_allow_javascript=True)
+        with st.container(
+            key="present", horizontal=True, width="content", vertical_alignment="center"
+        ):
+            if address.presenting:
+                st.html(_WITH_SETTINGS, width="content")
+            label = "Stop presenting" if address.presenting else "Present"
+            switch = partial(setattr, address, "presenting", not address.presenting)
+            st.button(label, type="tertiary", on_click=switch)

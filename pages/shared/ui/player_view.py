@@ -10,6 +10,7 @@ from core.scenes import SolverScene
 from ..player.playback import Playback
 from ..server.cpu_queue import GATE
 from ..server.routes import PLAYBACKS
+from ..server.sessions import current_desk
 from ..state.desk import Desk
 from ..state.settings import Settings
 from .components import mount
@@ -63,7 +64,7 @@ def show_player(
 ) -> None:
     """While a tab is open beneath it, the page reruns when the runs have ended, or go on again."""
     show = _runs_of(playback) | {"milestones": playback.milestones, "waiting": WAITING}
-    actions = {}
+    show["presenting"], actions = current_desk().address.presenting, {}
     if pinned:
         show["pinned"] = _runs_of(pinned) | {"changes": differences(pinned.scene, playback.scene)}
     if settings:

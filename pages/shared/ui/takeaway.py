@@ -16,6 +16,7 @@ from ..player.animation import animate
 from ..player.playback import Playback, Shown
 from ..server.cpu_queue import GATE
 from ..server.guard import for_others
+from ..state.address import PRESENT
 from .downloads import as_csv, download, download_scene, download_shown
 from .page import Page
 from .script import NAME, script, script_with_files
@@ -29,7 +30,10 @@ def show_takeaway(page: Page[Any], playback: Playback) -> None:
         download_html(scene.page, page, lambda: [_player(page, playback)])
         download_scene(scene, lambda: scene.used)
         download_shown(
-            "Animation, GIF", "run.gif", playback, lambda at: animate(at, playback.stage)
+            "Animation, GIF",
+            "run.gif",
+            playback,
+            lambda at: animate(at, playback, page.settings.veiled),
         )
         download_shown("Curves, CSV", "curves.csv", playback, lambda at: _curves(playback, at))
         if scene.used:
@@ -72,7 +76,10 @@ def _link(page: Page[Any]) -> None:
             "Controls that the link hides", list(labels), format_func=labels.__getitem__
         )
         veiled = page.notes.value(st.toggle, "Hide the original until Reveal", False)
+        presenting = page.notes.value(st.toggle, "Open it presenting", False)
     link = replace(page.settings, hidden=hidden, veiled=veiled).link(page.scene.form)
+    if presenting:
+        link[PRESENT] = ["true"]
     address = f"{for_others(st.context.url or '')}?{urlencode(link, doseq=True)}"
     st.code(address, language=None, wrap_lines=True)
     if page.scene.used:
