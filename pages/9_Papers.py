@@ -14,5 +14,5 @@ with st.sidebar:
     with st.expander("MovieLens", expanded=figure.needs_movielens):
         offer_movielens(page)
 
-page.introduce(f"**{figure.title}.** The paper: {figure.claim}")
+page.introduce(f"**{figure.title}.** {figure.about}")
 show_paper_figure(page)

@@ -51,7 +51,7 @@ def _print(figure: Figure, setup: Setup) -> list[dict[str, object]]:
     import pandas as pd
 
     tell(f"Computing {figure.name}")
-    print(f"{figure.name}: {figure.title}. {figure.y}, against {figure.x}.")
+    print(f"{figure.name}: {figure.title}. {figure.y}, against {figure.x}.\n{figure.about}")
     try:
         points = [point for point in figure.compute(setup) if point]
     except NeedsMovieLens as error:
@@ -62,5 +62,5 @@ def _print(figure: Figure, setup: Setup) -> list[dict[str, object]]:
         note = f" ({point.note})" if point.note else ""
         table.setdefault(point.series, {})[point.x] = f"{point.y:.3g}{note}"
     print(pd.DataFrame(table).fillna("").to_string())
-    print(f"The paper: {figure.claim}\nFound here. {figure.finding(points)}\n", flush=True)
+    print(*figure.conclusions(points), "", sep="\n", flush=True)
     return [{"figure": figure.name, **vars(point)} for point in points]

@@ -1,6 +1,7 @@
 """The Papers page's figures."""
 
 from ..experiments.papers.figure import Figure, Point
+from ..solvers import SOLVERS
 from .charts import COLOURS, colour_of
 from .traces import GREY, Chart, Trace, bars, escaped, line
 
@@ -44,10 +45,18 @@ def footnote(points: list[Point]) -> str:
     sentences = []
     if any(point.solver.startswith("svp") for point in points):
         sentences.append(
-            "SVP takes the paper's fixed step; its safeguarded run is added where that differs."
+            "SVP takes the paper's fixed step. Where that overshoots, a safeguarded run is added, "
+            "which halves its step whenever the misfit rises."
         )
     if troubles := dict.fromkeys(f"{each.series}: {each.note}" for each in points if each.note):
         sentences.append(
             f"Crosses and gaps are runs that did not get there ({'; '.join(troubles)})."
         )
     return " ".join(sentences)
+
+
+def methods(points: list[Point]) -> str:
+    """What each one in the figure does, as a Markdown list."""
+    names = {point.solver for point in points}
+    kinds = (kind for kind in SOLVERS if kind.name in names)
+    return "\n".join(f"- **{kind.label}.** {kind.summary()}" for kind in kinds)

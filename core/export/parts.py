@@ -51,10 +51,10 @@ def sweep_parts(sweep: Sweep) -> list[Part]:
 
 
 def paper_parts(figure: Figure, points: list[Point], finished: bool = True) -> list[Part]:
-    found = f"Found here. {figure.finding(points)}" if finished else "Saved before it was finished."
+    found = figure.conclusions(points) if finished else ["Saved before it was finished."]
     return [
-        words(f"The paper: {figure.claim}"),
+        words(figure.about),
         chart(paper_chart(figure, points)),
-        words(found),
+        *map(words, found),
         words(footnote(points)),
     ]

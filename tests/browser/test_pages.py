@@ -289,8 +289,8 @@ def test_papers_computes_a_figure_and_skips_movielens(lab):
     while not held:
         lab.page.wait_for_timeout(100)
     held[0].continue_()
-    lab.shows(re.compile(r"each multiplies it by about: d = 3 × dof, 0\.\d+;"))
-    expect(lab.page.locator(".figure .scatterlayer .trace")).to_have_count(3)
+    lab.shows(re.compile(r"multiplies it on average by: d = 3 × dof, 0\.\d+;"))
+    expect(lab.page.locator(".figure").first.locator(".scatterlayer .trace")).to_have_count(3)
     lab.open("Papers?figure=3a", playing=False)
     expect(lab.alert).to_contain_text("This needs MovieLens")
 

@@ -13,7 +13,7 @@ from ...problems.problem import Problem
 from ...problems.sampling import Uniform
 
 SPIKY = 1.5
-SEARCH_STEPS = 15
+SEARCH_STEPS = 25
 
 
 def length_ratios(

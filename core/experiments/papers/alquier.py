@@ -14,11 +14,10 @@ from ...scenes.ratings import RatingsScene
 from ...scenes.regression import RegressionScene
 from ..analyses.ratings import error_by_rating
 from .figure import Figure, NeedsMovieLens, Point, Points, Setup, compare_solvers
-from .findings import errors_against_rate, ranking
+from .findings import each_bar, errors_against_rate, ranking
 
 PRIORS = "fixed", "discrete", "inverse-gamma", "gamma"
 MONDRIAN: dict[str, Any] = {"sampling": "everything", "noise.level": 50.0, "solver": "gibbs"}
-ADAPTS = "A random variance lets spare columns vanish. The slides give no figures."
 PLAIN = {"data": "movielens", "biases": False, "rank": 10}
 
 
@@ -106,40 +105,63 @@ def _regression_rate(setup: Setup) -> Points:
         yield Point("Minimax rate: σ² r max(m, p) / (n m)", rows, rate, reference=True)
 
 
+_SPARE = (
+    "A fifth of the entries of a noisy m × m matrix of rank 2 are known. The Gibbs sampler fits "
+    "two factors of {} columns, under each of four priors. RMSE is the root mean square error; the "
+    "noise's is 1."
+)
+_MOVIELENS = (
+    "MovieLens holds people's ratings of films. Four fifths of them are fitted, and the rest "
+    "predicted. RMSE is the root mean square error, in stars."
+)
+_MINIMAX = (
+    "The minimax rate is the least error that any method can guarantee, but for a constant factor; "
+    "σ is the noise's size and r the rank."
+)
 _PRIORS = Figure(
-    "priors-by-size", "The four priors, by size", ADAPTS,
+    "priors-by-size", "The four priors, by size", _SPARE.format(5),
+    "A prior that gives each column a variance of its own lets the spare columns vanish.",
     "Size m", "RMSE over all entries", partial(_priors, True), ranking,
 )  # fmt: skip
 
 ALQUIER = [
     Figure(
-        "mondrian", "Denoising a Mondrian", "It is a toy example, with no figures.",
+        "mondrian", "Denoising a Mondrian",
+        "Noise is added to every pixel of a drawing after Mondrian, and three methods take it out "
+        "again. RMSE is the root mean square error, on a scale from 0 for black to 255 for white.",
+        "A low-rank model can denoise such a painting. It shows pictures, and gives no numbers.",
         "Noise, grey levels", "RMSE, grey levels", _mondrian, ranking, scene=("images", MONDRIAN),
     ),
     _PRIORS,
     replace(
-        _PRIORS, name="priors-by-k", title="The four priors, by K", x="Columns K",
-        compute=partial(_priors, False),
+        _PRIORS, name="priors-by-k", title="The four priors, by K", about=_SPARE.format("K"),
+        x="Columns K", compute=partial(_priors, False),
     ),
     Figure(
         "gibbs-vb", "Gibbs against VB on MovieLens",
-        "On 100K, Gibbs has RMSE 0.93 and VB 0.94; both err most on ratings of 1.",
+        f"{_MOVIELENS} The Gibbs sampler averages many random fits; variational Bayes (VB) is a "
+        "quicker approximation to that.",
+        "On MovieLens 100K, Gibbs has an RMSE of 0.93 and VB 0.94. Both err most on ratings of 1.",
         "True rating", "Held-out RMSE", _by_rating, ranking, needs_movielens=True,
     ),
     Figure(
         "vb-larger", "VB on each MovieLens set",
-        "VB scales to 1M and 10M; its figures are lost from our copy.",
-        "Data", "Held-out RMSE", _larger, ranking, needs_movielens=True,
+        f"{_MOVIELENS} Variational Bayes (VB) is run on each edition that you have.",
+        "VB can be run on the editions with a million and ten million ratings.",
+        "Data", "Held-out RMSE", _larger, each_bar, needs_movielens=True,
     ),
     Figure(
         "completion-rate", "Completion error by sample size",
-        "The proved bound is slower than the minimax rate.",
+        f"The Gibbs sampler is given n noisy entries of an m × p matrix of rank 2. {_MINIMAX}",
+        "The error falls as n grows, but the proof gives a slower fall than the minimax rate.",
         "Samples n", "Mean squared error", _completion_rate, errors_against_rate,
         log_x=True, log_y=True,
     ),
     Figure(
         "regression-rate", "Regression error by sample size",
-        "The error has the minimax rate, up to a logarithm.",
+        "From n rows of data, m responses are predicted from p predictors X by XB, where the "
+        f"matrix B has rank 3. {_MINIMAX}",
+        "The Bayesian estimate's error has the minimax rate, but for a logarithmic factor.",
         "Rows n", "Mean squared error of XB", _regression_rate, errors_against_rate,
         log_x=True, log_y=True,
     ),

@@ -27,6 +27,7 @@ class Point:
     solver: str = ""  # its name, which gives the colour
     note: str = ""
     reference: bool = False  # a law or a level to compare with, not a result
+    data: str = ""  # the file that it was computed from, if the matrix is not generated
 
 
 Points = Iterator[Point | None]  # None wherever the work may be interrupted
@@ -51,7 +52,8 @@ class Setup:
 class Figure:
     name: str
     title: str
-    claim: str  # what the paper says, in our words
+    about: str  # what is done, for someone who has not read the paper
+    claim: str  # what the paper says, in our words; empty where we do not know
     x: str
     y: str
     compute: Callable[[Setup], Points]
@@ -61,6 +63,12 @@ class Figure:
     sweeps: bool = False  # it waits on the workers, rather than computing
     needs_movielens: bool = False
     scene: tuple[str, Mapping[str, Any]] | None = None  # one of its runs, to watch
+
+    def conclusions(self, points: list[Point]) -> list[str]:
+        """What the paper says, and then what all the points do."""
+        files = " and ".join(dict.fromkeys(point.data for point in points if point.data))
+        found = f"Found here{f', on {files}' if files else ''}. {self.finding(points)}"
+        return [f"The paper says: {self.claim}", found] if self.claim else [found]
 
 
 @dataclass(frozen=True)
@@ -78,9 +86,11 @@ class Ended:
     def point(self, x: float | str, y: float) -> Point:
         settled = self.reached or self.run.status is Status.CONVERGED
         sampler = self.run.solver.samples  # a chain always runs to its limit
-        return Point(
-            self.label, x, y, self.run.solver.name, "" if settled or sampler else self.run.status
-        )
+        note = "" if settled or sampler else self.run.status
+        if math.isnan(y) and not note:  # it came to rest short of the target
+            note = Status.STALLED
+        data = ", ".join(file.name for file in self.scene.files.values())
+        return Point(self.label, x, y, self.run.solver.name, note, data=data)
 
 
 def compare_solvers(

@@ -1,4 +1,4 @@
-"""The experiments of Jain, Meka & Dhillon (2010). Their sizes are ours where theirs are lost."""
+"""The experiments of Jain, Meka & Dhillon (2010). Where we do not know their sizes, we chose."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from ..sweeps.boundary import fit_boundary, fit_constant, law
 from ..sweeps.plan import Plan
 from ..sweeps.sweep import Sweep
 from .figure import Ended, Figure, NeedsMovieLens, Point, Points, Setup, column, compare_solvers
-from .findings import decay, extent, fitted_laws, ranking, times_against_svp
+from .findings import decay, extent, fitted_laws, floors, ranking, times_against_svp
 
 TARGET = 1e-3
 COMPLETERS = ["svp-newtond", "svp", "svt", "als", "admira", "optspace"]
@@ -139,7 +139,8 @@ def _convergence(noise: float, setup: Setup) -> Points:
                 yield Point(label, iteration, error**2 / scale)
     if noise:
         yield from (
-            Point("‖e‖² / ‖b‖²", x, noise**2 / (1 + noise**2), reference=True) for x in (1, 40)
+            Point("The noise: ‖e‖² / ‖b‖²", x, noise**2 / (1 + noise**2), reference=True)
+            for x in (1, 40)
         )
 
 
@@ -148,68 +149,109 @@ _POWER = [300, 500, 700], [500, 1000, 1500, 2000]
 _LAW = {"sampling": "power-law", "matrix.rank": 10, "max_iter": 300}
 _SETTLE = NOISY | {"tol": 1e-4, "find_rank": True}
 _N, _SECONDS, _RMSE = "Size n", "Seconds", "RMSE over all entries"
-FASTER = "Its methods beat the existing ones by an order of magnitude."
-LOST = "Its result here is lost from our copy."
+FASTER = "SVP and its variants are about ten times as fast as the earlier methods."
+UNKNOWN = ""
 _RESIDUAL = "‖A(X) − b‖² / ‖b‖²"
+_TO_TARGET = "until its misfit to the data is a thousandth of their size"
+_RANK_2 = "A tenth of the entries of a random n × n matrix of rank 2 are known."
+_RANK_K = "A tenth of the entries of a large random matrix of rank k are known."
+_UNEVEN = (
+    "A tenth of the entries of a random n × n matrix of rank 10 are known, but unevenly: a few "
+    "rows and columns have most of them, as a few films have most ratings."
+)
+_ERROR = "RMSE is the root mean square error; guessing zero everywhere would score 1."
+_FALLING = (
+    "Each curve is SVP's squared misfit to d random measurements b of a matrix of rank 3. dof "
+    "stands for its degrees of freedom, the count of numbers that describe it."
+)
 
 SVP_PAPER = [
     Figure(
-        "1a", "Time for random measurements, rank 5", FASTER,
-        _N, _SECONDS, _sensing_time, times_against_svp, log_y=True,
+        "1a", "Time for random measurements, rank 5",
+        "A random n × n matrix of rank 5 is seen through 30n measurements, each a random weighted "
+        f"sum of all its entries. Each method is timed {_TO_TARGET}.",
+        FASTER, _N, _SECONDS, _sensing_time, times_against_svp, log_y=True,
     ),
     Figure(
-        "1b", "A rank-4 logo from random measurements", LOST,
-        "Measurements d", "Relative error", _logo, ranking, log_y=True, scene=("sensing", {}),
+        "1b", "A rank-4 logo from random measurements",
+        "A logo of 38 × 73 pixels is recovered from d random weighted sums of its pixels. A "
+        "relative error of 0.01 is 1% of the logo's own size. The paper uses another logo.",
+        UNKNOWN, "Measurements d", "Relative error", _logo, ranking,
+        log_y=True, scene=("sensing", {}),
     ),
     Figure(
-        "1c", "The sampling threshold, rank 10", "The threshold follows C k log(n) / n.",
-        _N, "Density for 50% success", _threshold, fitted_laws, sweeps=True,
+        "1c", "The sampling threshold, rank 10",
+        "What share of the entries of a random n × n matrix of rank k = 10 does SVP need? Each "
+        "point is the share at which half the trials recover the matrix to within 1%.",
+        "The share that is needed falls as C k log(n) / n, for some constant C.",
+        _N, "Share sampled, for 50% success", _threshold, fitted_laws, sweeps=True,
     ),
     Figure(
-        "1d", "The iterates' incoherence", "It stays bounded, whatever n and p.",
-        _N, "Largest √n max|U|", _incoherence, extent,
+        "1d", "The iterates' incoherence",
+        "Sampling can miss a matrix that is packed into a few rows or columns. This is the largest "
+        "entry of any singular vector during SVP's run, scaled so that 1 is perfectly even. p is "
+        "the share of entries that are known.",
+        "It stays below a constant, whatever n and p.",
+        _N, "Largest entry, times √n", _incoherence, extent,
     ),
     Figure(
-        "2a", "Time to complete, rank 2", FASTER,
-        _N, _SECONDS, partial(_by_size, COMPLETERS, _seconds, _LARGE, {}),
+        "2a", "Time to complete, rank 2", f"{_RANK_2} Each method is timed {_TO_TARGET}.",
+        FASTER, _N, _SECONDS, partial(_by_size, COMPLETERS, _seconds, _LARGE, {}),
         times_against_svp, log_y=True,
     ),
     Figure(
-        "2b", "Error of the same runs", LOST,
-        _N, _RMSE, partial(_by_size, COMPLETERS, _error, _LARGE, {}), ranking, log_y=True,
+        "2b", "Error on completing, rank 2",
+        f"{_RANK_2} Each method runs {_TO_TARGET}, and is then scored on every entry. {_ERROR}",
+        UNKNOWN, _N, _RMSE, partial(_by_size, COMPLETERS, _error, _LARGE, {}), ranking, log_y=True,
     ),
     Figure(
-        "2c", "Time to complete, by rank", FASTER,
-        "Rank k", _SECONDS, partial(_by_rank, _seconds), times_against_svp, log_y=True,
+        "2c", "Time to complete, by rank", f"{_RANK_K} Each method is timed {_TO_TARGET}.",
+        FASTER, "Rank k", _SECONDS, partial(_by_rank, _seconds), times_against_svp, log_y=True,
     ),
     Figure(
-        "2d", "Iterations of the same runs", LOST,
-        "Rank k", "Iterations", partial(_by_rank, _iterations), ranking, log_y=True,
+        "2d", "Iterations to complete, by rank",
+        f"{_RANK_K} Each method runs {_TO_TARGET}. An iteration costs more in some than in others.",
+        UNKNOWN, "Rank k", "Iterations", partial(_by_rank, _iterations), ranking, log_y=True,
     ),
     Figure(
-        "3a", "MovieLens, with no biases", "ALS and SVP-Newton beat SVP and SVT.",
+        "3a", "Predicting MovieLens ratings",
+        "MovieLens holds people's ratings of films, of up to 5 stars. A matrix of rank k is fitted "
+        "to four fifths of them, with no averages taken off first, and predicts the rest. RMSE is "
+        "the root mean square error, in stars.",
+        "ALS and SVP-Newton beat SVP and SVT, because the ratings are unevenly spread.",
         "Rank k", "Held-out RMSE", _movielens, ranking, needs_movielens=True,
     ),
     Figure(
-        "3b", "Time with 10% noise", "SVT is slow, as its iterates reach a high rank.",
-        _N, "Seconds to settle",
+        "3b", "Time with 10% noise",
+        f"{_RANK_2} They have noise of a tenth of their size. Each method is timed until it "
+        "settles; SVT is told the noise level, and stops there.",
+        "SVT is slow, because its iterates reach a high rank.", _N, "Seconds to settle",
         partial(_by_size, COMPLETERS, lambda end: end.run.seconds, _LARGE, _SETTLE),
         times_against_svp, log_y=True,
     ),
     Figure(
-        "3c", "Power-law sampling, rank 10", "Trace-norm methods such as SVT do poorly.",
+        "3c", "Power-law sampling, rank 10", f"{_UNEVEN} {_ERROR}",
+        "Methods that minimise the nuclear norm, such as SVT, do poorly.",
         _N, _RMSE, partial(_by_size, UNEVEN, _error, _POWER, _LAW), ranking, log_y=True,
     ),
     Figure(
-        "3d", "Power-law sampling with 10% noise", LOST,
+        "3d", "Power-law sampling with 10% noise",
+        f"{_UNEVEN} They have noise of a tenth of their size. {_ERROR}", UNKNOWN,
         _N, _RMSE, partial(_by_size, UNEVEN, _error, _POWER, _LAW | NOISY), ranking, log_y=True,
     ),
     Figure(
-        "theorem-1.1", "Convergence without noise", "The residual falls geometrically.",
+        "theorem-1.1", "Convergence without noise",
+        f"{_FALLING} These are far fewer measurements than the theorem needs.",
+        "If the measurements nearly keep the length of every low-rank matrix, the misfit falls by "
+        "a constant factor at each step, which is a straight line here.",
         "Iteration", _RESIDUAL, partial(_convergence, 0.0), decay, log_y=True,
     ),
     Figure(
-        "theorem-1.2", "Convergence with 1% noise", "It falls geometrically to the noise's size.",
-        "Iteration", _RESIDUAL, partial(_convergence, 0.01), ranking, log_y=True,
+        "theorem-1.2", "Convergence with 1% noise",
+        f"{_FALLING} Noise e is added to b. These are far fewer measurements than the theorem "
+        "needs.",
+        "If the measurements nearly keep the length of every low-rank matrix, the misfit falls by "
+        "a constant factor at each step until it nears the noise's size.",
+        "Iteration", _RESIDUAL, partial(_convergence, 0.01), floors, log_y=True,
     ),
 ]  # fmt: skip

@@ -4,8 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from core.course.prose import to_html
 from core.data import movielens
-from core.display.paper_charts import footnote, paper_chart
+from core.display.paper_charts import footnote, methods, paper_chart
+from core.display.views import VIEWS
 from core.experiments.papers.choice import PaperChoice
 from core.experiments.papers.figure import Figure, Point, Setup
 from core.export.parts import paper_parts
@@ -17,9 +19,13 @@ from ..server.trial_queue import share_of_workers
 from ..ui.downloads import download_table
 from ..ui.figures import show_chart
 from ..ui.jobs import Job, follow
+from ..ui.lesson_view import show_prose
 from ..ui.messages import say
 from ..ui.page import Page
 from ..ui.takeaway import download_html
+from ..ui.view import show_view
+
+EXPLAINED_BY = {"theorem": "theorem-example", "priors": "priors"}  # by a figure's first word
 
 
 def show_paper_figure(page: Page[PaperChoice]) -> None:
@@ -41,7 +47,8 @@ def show_paper_figure(page: Page[PaperChoice]) -> None:
         if points or not finished:
             show_chart("paper", paper_chart(figure, points))
         if finished and not job.worker.failure:
-            say(f"Found here. {figure.finding(points)}")
+            for sentence in figure.conclusions(points):
+                say(sentence)
         state = "Computing." if not finished else "Computed here, just now." if points else ""
         st.caption(f"{state} {footnote(points)}")
 
@@ -57,6 +64,11 @@ def show_paper_figure(page: Page[PaperChoice]) -> None:
             name, settings = figure.scene
             link = SCENES[name](settings, capacity=choice.capacity).form.as_link()
             st.page_link(PAGES[name], label="Watch one of these runs", query_params=link)
+    if job.finished and (listed := methods(job.items)):
+        show_prose("methods", to_html(listed))
+    if name := EXPLAINED_BY.get(figure.name.partition("-")[0], ""):
+        st.markdown(f"##### {VIEWS[name].title}")
+        show_view(name, choice)
 
 
 def _table(figure: Figure, points: list[Point]) -> Any:
