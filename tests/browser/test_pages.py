@@ -24,7 +24,7 @@ def test_an_upload_is_recovered_survives_a_page_switch_and_downloads(lab):
     lab.finish()
     first = lab.rows()
     lab.page.get_by_role("link", name="Papers").click()
-    lab.shows("The paper:")
+    lab.shows("Time for random measurements, rank 5.")
     lab.page.get_by_role("link", name="Images").click()
     lab.finish()
     assert lab.rows() == first  # even its seconds: the same run, not another like it
