@@ -1,8 +1,10 @@
 """Driving the app as a user would."""
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 ITERATE = ".player[data-iteration]:not([data-iteration='0'])"
+NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 SHOWS_THE_END = """() => {
   const { player, dataset } = document.querySelector(".player") ?? {};
   const asked = dataset?.state === "ended" && player.shownKey === player.wanted().key;
@@ -42,10 +44,22 @@ class Lab:
             tab.click()
 
     def choose(self, label, option):
+        """Any scroll closes the list, our own to reach the box included, and typing opens it."""
         box = self.page.get_by_role("combobox", name=label).first
+        entry = self.page.get_by_role("option", name=option, exact=True)
+        box.wait_for()
+        self.settle()
         box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.evaluate(NEXT_FRAME)  # scrolling is announced a frame late
+        for last in False, False, True:
+            box.clear()
+            box.fill(option)
+            try:
+                entry.click(timeout=15_000)
+                break
+            except PlaywrightTimeout:
+                if last or box.get_attribute("aria-expanded") == "true":
+                    raise
 
     def settle(self):
         """Wait for the rerun to end: until then a replaced widget lingers, hidden."""
