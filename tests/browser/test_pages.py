@@ -199,11 +199,13 @@ def test_a_table_is_completed_and_homework_is_set(lab):
         {"name": name, "mimeType": "text/csv", "buffer": answer}
         for name, answer in zip(["01 A.csv", "mine.csv"], answers, strict=True)
     ])  # fmt: skip
-    expect(lab.page.get_by_test_id("stDataFrame")).to_be_visible()
-    lab.choose("Whose is this?", "B")
     expect(lab.page.get_by_test_id("stDataFrame")).to_contain_text("blank cells")
     marks = pd.read_csv(io.BytesIO(lab.download("Download the marks")), index_col=0)
     assert 0.5 < marks.loc["A", "Handed in"] < 1 and np.isnan(marks.loc["B", "Handed in"])
+    assert marks["File"].tolist() == ["01 A.csv", "mine.csv"]
+    lab.page.get_by_role("textbox", name="Secret phrase").fill("another")
+    lab.page.get_by_role("textbox", name="Secret phrase").blur()
+    expect(lab.alert).to_contain_text("nothing is marked")
 
 
 def test_the_tiny_grid_shows_both_halves_of_a_step(lab):

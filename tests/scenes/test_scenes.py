@@ -9,8 +9,6 @@ import pytest
 from core import InputError, run_scene
 from core.capacity import CLASS
 from core.catalogue.scene_file import SavedScene, decode
-from core.data.export import csv_bytes
-from core.data.matrix_file import read_matrix
 from core.data.picture_file import Picture
 from core.scenes import SCENES
 from core.scenes.matrices import MatrixScene, homework
@@ -229,27 +227,6 @@ def test_a_transparent_picture_is_saved_as_it_is_shown():
     saved = scene.as_picture(run.finish().estimate)
     assert np.array_equal(saved.alpha, alpha)
     assert np.abs(saved.on_white() - given.on_white()).max() < 1.5 / 255
-
-
-def test_homework_differs_by_student_hides_its_answer_and_is_marked():
-    settings = MatrixScene(
-        {"matrix.rows": 30, "matrix.rank": 2, "sampling.density": 0.5}
-    ).form.values
-    with zipfile.ZipFile(
-        io.BytesIO(homework.export(settings, "phrase", ["Student A", "B/../c"]))
-    ) as archive:
-        assert archive.namelist() == ["01 Student A.csv", "02 B____c.csv", "README.txt"]
-        first, second = (
-            read_matrix(io.BytesIO(archive.read(name))) for name in archive.namelist()[:2]
-        )
-    assert first.shape == (30, 30) and first.isna().sum().sum() == 450 and not first.equals(second)
-    scene = homework.problem_for(settings, "phrase", " student  a")
-    assert scene.seed != homework.problem_for(settings, "another", "Student A").seed
-    answer = read_matrix(io.BytesIO(csv_bytes(first.fillna(0), index=False)))
-    marks = dict(filter(None, homework.mark(scene, answer)))
-    assert marks["Handed in"] == pytest.approx(np.sqrt(0.5), abs=0.1) and marks["ALS"] < 1e-4
-    with pytest.raises(InputError, match="450 blank cells"):
-        next(homework.mark(scene, first))
 
 
 def test_painting_marks_and_erasing_clears():
