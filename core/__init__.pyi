@@ -8,10 +8,13 @@ from .data.picture_file import read_image
 from .data.ratings import Ratings
 from .data.ratings_file import read_ratings
 from .errors import InputError
+from .experiments.sweeps.figure import phase_diagram
+from .experiments.sweeps.recorded import boundary
 from .experiments.sweeps.running import sweep
 from .export.single import to_html
 from .linalg.lowrank import LowRank
 from .solvers.base import Solver, Step
+from .version import __version__
 
 __all__ = [
     "InputError",
@@ -21,9 +24,12 @@ __all__ = [
     "Result",
     "Solver",
     "Step",
+    "__version__",
+    "boundary",
     "complete",
     "fit_ratings",
     "load_model",
+    "phase_diagram",
     "read_image",
     "read_ratings",
     "regress",

@@ -3,9 +3,11 @@
 Validation, widgets, command flags and the reference table are all read off that declaration.
 """
 
+import inspect
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache
 from numbers import Real
@@ -23,6 +25,7 @@ from typing import (
 )
 
 from .errors import InputError
+from .own_code import is_ours
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,28 @@ class Configurable:
 
     name: ClassVar[str] = "custom"
     label: ClassVar[str] = "Custom"
+    has_own_init: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        if "__init__" in vars(cls):  # written by hand, so it expects to set attributes
+            cls.has_own_init = True
+            _thaw(cls)
+
+    def __new__(cls, *_: Any, **options: Any) -> Self:
+        if cls.is_own():
+            _as_dataclass(cls)
+            if not cls.has_own_init:
+                cls._check_names(options)
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         for field in declared(type(self)).values():
             object.__setattr__(self, field.name, field.check(getattr(self, field.name)))
+
+    @classmethod
+    def is_own(cls) -> bool:
+        """Whether a user wrote it."""
+        return not is_ours(cls.__module__)
 
     @classmethod
     def summary(cls) -> str:
@@ -116,11 +137,42 @@ class Configurable:
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
-        known = [field.name for field in fields(cls) if field.init]
-        for name in options.keys() - set(known):
-            offer = f"Its options are {', '.join(known)}." if known else "It has none."
-            raise InputError(f"{cls.name} has no option {name}. {offer}")
+        cls._check_names(options)
         return cls(**options)
+
+    def changed(self, options: Mapping[str, Any]) -> Self:
+        """A copy with these options, which keeps whatever else a user's instance holds."""
+        self._check_names(options)
+        other = copy(self)
+        for name, value in options.items():
+            object.__setattr__(other, name, value)
+        other.__post_init__()
+        return other
+
+    @classmethod
+    def _check_names(cls, options: Iterable[str]) -> None:
+        known = [field.name for field in fields(_as_dataclass(cls)) if field.init]
+        for name in set(options) - set(known):
+            offer = f"Its options are {', '.join(known)}." if known else "It has none."
+            if cls.is_own():
+                offer += f" An option is a line in the class with a type: {name}: float = 1.0"
+            raise InputError(f"{cls.name} has no option {name}. {offer}")
+
+
+def _as_dataclass(kind: type["Kind"]) -> type["Kind"]:
+    """A user's class needs no decorator. This comes at first use, in case it has one after all."""
+    for each in reversed(kind.__mro__):
+        is_plain = issubclass(each, Configurable) and "__dataclass_fields__" not in vars(each)
+        if is_plain and inspect.get_annotations(each):
+            if "__setattr__" in vars(each):
+                del each.__setattr__
+            dataclass(each, init=not kind.has_own_init, frozen=True, kw_only=True)  # type: ignore[call-overload]
+            _thaw(each)
+    return kind
+
+
+def _thaw(kind: type) -> None:
+    kind.__setattr__ = object.__setattr__  # type: ignore[method-assign, assignment]
 
 
 def declared(kind: type[Configurable]) -> dict[str, Declared]:
@@ -132,9 +184,12 @@ def declared(kind: type[Configurable]) -> dict[str, Declared]:
 def _declared(kind: type[Configurable]) -> dict[str, Declared]:
     hints = get_type_hints(kind, include_extras=True)
     result = {}
-    for field in fields(kind):
+    for field in fields(_as_dataclass(kind)):
         options = [x for x in getattr(hints[field.name], "__metadata__", ()) if type(x) is Option]
         if not options:
+            hint = hints[field.name]
+            if kind.is_own() and field.init and (plain := plain_option(field.name, field.default, hint)):
+                result[field.name] = plain
             continue
         hint = get_args(hints[field.name])[0]
         parts = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
@@ -145,6 +200,13 @@ def _declared(kind: type[Configurable]) -> dict[str, Declared]:
             field.name, options[-1], default, number, tuple(words), NoneType in parts
         )
     return result
+
+
+def plain_option(name: str, default: Any, number: Any) -> Declared | None:
+    """A user's `step: float = 1.0`, if it is of a kind that can be a setting."""
+    if number not in (bool, int, float) or not isinstance(default, Real) or math.isinf(default):
+        return None
+    return Declared(name, Option(name.replace("_", " ").capitalize(), ""), default, number, ())
 
 
 Kind = TypeVar("Kind", bound=Configurable)

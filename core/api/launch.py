@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..options import declared, find
 from ..problems.problem import Problem
 from ..running.run import Limits, Run
-from ..solvers import SOLVERS
+from ..solvers.own_file import offered
 from ..solvers.adaptive.solver import AdaptiveALS
 from ..solvers.base import FixedRankSolver, Solver
 from ..solvers.regression.closed_forms import ReducedRankRidge
@@ -31,29 +31,24 @@ def launch(
     if rank is not None:
         given["rank"] = rank
     if isinstance(solver, Solver):
-        chosen = type(solver).from_options(_options_of(solver) | given)
+        chosen = solver.changed(given)
+        rank = chosen.rank
     else:
         kind = solver_kind(solver, auto)
-        if issubclass(kind, FixedRankSolver) and rank is None:
-            chosen = kind.from_options(given | {"rank": 1})  # check the options before the search
-            is_regression = "regression" in problem.kinds
-            finder = ReducedRankRidge() if is_regression else AdaptiveALS(other_models=False)
-            found = Run(
-                problem, finder, seed=seed, limits=Limits(tol=1e-4, seconds=limits.seconds)
-            ).finish()
-            chosen = replace(chosen, rank=max(found.estimate.rank, 1))
-        else:
-            chosen = kind.from_options(given)
+        # A rank for now, so that the options are checked before the search for one.
+        given = ({} if kind.finds_rank else {"rank": 1}) | given
+        chosen = kind.made(None).changed(given) if kind.has_own_init else kind.from_options(given)
+    if rank is None and not chosen.finds_rank:
+        is_regression = "regression" in problem.kinds
+        finder = ReducedRankRidge() if is_regression else AdaptiveALS(other_models=False)
+        found = Run(problem, finder, seed=seed, limits=Limits(tol=1e-4, seconds=limits.seconds))
+        chosen = chosen.changed({"rank": max(found.finish().estimate.rank, 1)})
     return Run(problem, chosen, seed=seed, limits=limits, **watching)
-
-
-def _options_of(solver: Solver) -> dict[str, Any]:
-    return {field.name: getattr(solver, field.name) for field in fields(solver) if field.init}
 
 
 def solver_kind(solver: str | type[Solver], auto: type[Solver] = AdaptiveALS) -> type[Solver]:
     if isinstance(solver, str):
-        return auto if solver == "auto" else find(solver, SOLVERS, "solver")
+        return auto if solver == "auto" else find(solver, offered(), "solver")
     if isinstance(solver, type) and issubclass(solver, Solver):
         return solver
     raise InputError("The solver must be a name, or a subclass or instance of Solver.")

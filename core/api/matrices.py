@@ -160,6 +160,8 @@ class Result(Outcome):
 
     def _gaps(self) -> Gaps:
         rank = samples_needed(self.run.estimate)
+        if self.run.solver.is_own():  # whose iterate may have the samples put back, and full rank
+            rank = min(rank, self.run.solver.rank or rank)
         if rank not in self._gaps_by_rank:
             self._gaps_by_rank[rank] = Gaps.of(self.run.problem, rank)
         return self._gaps_by_rank[rank]

@@ -13,7 +13,8 @@ from ..solvers.base import Solver
 
 
 def rehearse(kind: type[Solver]) -> None:
-    _rehearse(kind)  # type: ignore[arg-type]
+    if not kind.is_own():  # a fault in a user's solver should show on the user's problem
+        _rehearse(kind)  # type: ignore[arg-type]
 
 
 @cache

@@ -9,7 +9,7 @@ from ..api.result import Outcome
 from ..errors import InputError
 from ..scenes import SolverScene
 from ..scenes.upload import read_file, read_files
-from ..solvers.base import Solver
+from ..scenes.solving import Extra
 from . import KINDS
 from .scene_file import SavedScene, decode
 
@@ -19,7 +19,7 @@ def run_scene(
     settings: Mapping[str, Any] | None = None,
     files: Mapping[str, str | PathLike[str]] | None = None,
     *,
-    extra: Iterable[Solver] = (),
+    extra: Extra = (),
 ) -> dict[str, Outcome]:
     """Run what a page would, and give each solver's outcome by its label.
 
@@ -29,7 +29,7 @@ def run_scene(
     opened = load(scene, settings or {}, files or {}).open()
     if not isinstance(opened, SolverScene):
         raise InputError(f"A {opened.page} scene has no race: use lowrank-lab run, or the app.")
-    opened.solvers |= {solver.label: solver for solver in extra}
+    opened.join(extra)
     return {label: Outcome(run.finish()) for label, run in opened.runs().items()}
 
 

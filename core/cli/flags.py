@@ -13,6 +13,7 @@ from ..data.reading import Reading
 from ..data.tables.questions import Answer, TableError
 from ..errors import InputError
 from ..options import Configurable, Declared, declared
+from ..progress import progress as progress
 from ..running.run import Limits
 from ..solvers import SOLVERS
 
@@ -108,20 +109,6 @@ def pairs(texts: Iterable[str]) -> dict[str, Any]:
 
 def tell(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
-
-
-@contextmanager
-def progress(title: str) -> Iterator[Callable[[float], None]]:
-    """A bar on a terminal, and nothing in a log."""
-    if not sys.stderr.isatty():
-        yield lambda share: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=1)
-        yield lambda share: bar.update(task, completed=share)
 
 
 def as_lines(facts: dict[str, Any]) -> str:

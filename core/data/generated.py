@@ -39,6 +39,10 @@ class Planted(Configurable):
         values *= np.sqrt(self.rows * self.columns) / np.linalg.norm(values)
         return LowRank(self._basis(self.rows, rng) * values, self._basis(self.columns, rng))
 
+    def unit(self, matrix: LowRank) -> float:
+        """The root mean square of a drawn matrix's entries."""
+        return 1.0
+
     def _basis(self, size: int, rng: Generator) -> Floats:
         weights = rng.permutation(np.arange(1.0, size + 1) ** -self.spikiness)
         return orthonormalise(weights[:, None] * rng.standard_normal((size, self.rank)))[0]

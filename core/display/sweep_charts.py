@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..experiments.sweeps.boundary import coverage_limit, fit_boundary, fit_constant, law
-from ..experiments.sweeps.plan import AGAINST, MEASURES, Cell, Plan
+from ..experiments.sweeps.boundary import COVERAGE, INFORMATION, coverage_limit, fit_boundary, fit_constant, law
+from ..experiments.sweeps.plan import MEASURES, Cell, Plan
 from ..experiments.sweeps.sweep import RECOVERED, UNFINISHED, Sweep
 from ..experiments.sweeps.trial import Finding
-from .charts import COLOURS, colour_of
-from .looks import DASHES
+from ..experiments.sweeps.rows import edges
+from .charts import COLOURS
+from .looks import RunLook, looks_of
 from .traces import GREY, Chart, Trace, line
 
 Findings = dict[Cell, Finding]
@@ -33,7 +34,7 @@ def summary_chart(sweep: Sweep, solver: str) -> Chart:
         traces = incoherence_curves(sweep, solver)
     else:
         traces, y = error_curves(sweep, [solver]), {"title": "Relative error", "type": "log"}
-    x = x_axis(plan) if plan.measure == "error" else y_axis(plan)["title"]
+    x = x_axis(plan) if plan.measure == "error" else y_axis(plan)
     return Chart(traces, x, y, 540, {"legend": LEGEND})
 
 
@@ -54,9 +55,10 @@ def _rule(plan: Plan) -> str:
     if plan.measure != "success":
         return ""
     noise = "" if plan.scene.form.values["noise"] == "none" else " plus the noise level"
+    early = " A trial stops once its outcome is clear." if plan.stops_early else ""
     return (
         f"Success is a relative error below {plan.success:g}{noise}, within "
-        f"{plan.scene.limits.max_iter or 'the usual'} iterations. A dot marks a cell that was "
+        f"{plan.scene.limits.max_iter or 'the usual'} iterations.{early} A dot marks a cell that was "
         "tried, and a ring one where most trials ran out of iterations. The other cells are "
         "inferred, and bands are 90% intervals for the 50% boundary."
     )
@@ -64,8 +66,7 @@ def _rule(plan: Plan) -> str:
 
 def x_axis(plan: Plan) -> dict[str, Any]:
     ticks = [first * 10.0**power for power in range(-4, 2) for first in (1, 2, 3, 5)]
-    half = np.log10(plan.xs[-1] / plan.xs[0]) / (2 * len(plan.xs) - 1)
-    ends = np.log10([plan.xs[0], plan.xs[-1]]) + np.array([-half, half])
+    ends = np.log10(edges(plan.xs, True)[[0, -1]])
     return {
         "title": plan.axis.title,
         "type": "log",
@@ -76,7 +77,12 @@ def x_axis(plan: Plan) -> dict[str, Any]:
 
 
 def y_axis(plan: Plan) -> dict[str, Any]:
-    return {"title": AGAINST[plan.against][0], "tickvals": plan.ys, "showgrid": False}
+    axis = {"title": plan.y_label, "tickvals": plan.ys, "showgrid": False}
+    return axis | ({"type": "log"} if _is_logarithmic(plan) else {})
+
+
+def _is_logarithmic(plan: Plan) -> bool:
+    return plan.form.values.get("spacing") == "log"
 
 
 def _value(sweep: Sweep, found: Findings) -> float:
@@ -121,9 +127,8 @@ def phase_diagram(sweep: Sweep, solver: str) -> list[Trace]:
     elif plan.measure == "incoherence":
         colours = {"colorscale": "Cividis", "zmin": 1, "zmax": np.nanmax(measured, initial=2)}
     # Cell edges, since Plotly would put them halfway on a linear scale.
-    first, last = x_axis(plan)["range"]
-    edges = np.logspace(first, last, len(plan.xs) + 1)
-    cells = {"type": "heatmap", "x": edges, "y": plan.ys, **colours}
+    sides = {"x": edges(plan.xs, True), "y": edges(plan.ys, _is_logarithmic(plan))}
+    cells = {"type": "heatmap", **sides, **colours}
     links = [
         [[solver, row, column, 0] for column in range(len(plan.xs))] for row in range(len(plan.ys))
     ]
@@ -153,9 +158,9 @@ def _along(
 
 def _limits(plan: Plan, flip: bool) -> list[Trace]:
     rows = range(len(plan.ys))
-    limits = {"k(m + n − k) samples": ([plan.information_limit(row) for row in rows], "dash")}
+    limits = {INFORMATION: ([plan.information_limit(row) for row in rows], "dash")}
     if plan.scene.form.values.get("sampling") == "uniform":
-        limits["k in every row and column"] = [coverage_limit(plan, row) for row in rows], "dot"
+        limits[COVERAGE] = [coverage_limit(plan, row) for row in rows], "dot"
     return [
         _along(
             plan,
@@ -173,10 +178,8 @@ def _limits(plan: Plan, flip: bool) -> list[Trace]:
 
 def _boundaries(sweep: Sweep, flip: bool) -> list[Trace]:
     plan, traces = sweep.plan, []
-    for place, (label, solver) in enumerate(
-        plan.scene.solvers.items() if plan.measure == "success" else ()
-    ):
-        boundary, colour = fit_boundary(sweep, label), colour_of(solver.name)
+    for label, (colour, dashes) in looks(plan.scene.solvers if plan.measure == "success" else ()).items():
+        boundary = fit_boundary(sweep, label)
         known = np.isfinite(boundary.middle)
         outline = [*boundary.low[known], *boundary.high[known][::-1]]
         ys = [*np.array(plan.ys)[known], *np.array(plan.ys)[known][::-1]]
@@ -190,7 +193,7 @@ def _boundaries(sweep: Sweep, flip: bool) -> list[Trace]:
                 "hoverinfo": "skip",
             }
         )
-        dash = DASHES[place % 4] if "," in label else "solid"
+        dash = DASHES[dashes]
         traces.append(_along(plan, label, boundary.middle, colour, dash, flip, showlegend=not flip))
         if flip and plan.has_law and known.any():
             constant = fit_constant(plan, boundary)
@@ -224,7 +227,7 @@ def error_curves(sweep: Sweep, solvers: list[str]) -> list[Trace]:
             colour = (
                 COLOURS[row % len(COLOURS)]
                 if plan.planted
-                else colour_of(plan.scene.solvers[solver].name)
+                else looks(plan.scene.solvers)[solver][0]
             )
             errors = [_value(sweep, found) for found in columns.values()]
             links = [next(iter(found)) for found in columns.values()]

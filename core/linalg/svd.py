@@ -9,11 +9,12 @@ from numpy.random import Generator
 
 from ..arrays import Floats
 from .kernels.lanes import PADDING
-from .lowrank import ThinSVD, orthonormalise
-from .maps import LinearMap
+from .lowrank import LowRank, ThinSVD, orthonormalise
+from .maps import Dense, LinearMap
 
 SPARE = 2  # directions beyond the rank: they speed up the last wanted one
 MOST_STEPS = 30
+ROUNDING = 1e-13
 
 
 def truncated_svd(
@@ -69,6 +70,16 @@ def soft_threshold(
         count = max(len(start.values), count + count // 2)
     threshold = max([threshold, *start.values[largest_rank : largest_rank + 1].tolist()])
     return start.with_values(start.values - threshold), threshold, start
+
+
+def factorise(array: Floats, likely_rank: int) -> LowRank:
+    """The array as two factors, exact to rounding. It is quick if the rank is as expected."""
+    sketch = np.random.default_rng(0).standard_normal((array.shape[1], likely_rank + SPARE))
+    svd = _power_step(Dense(array), sketch)
+    if np.linalg.norm(svd.matrix().to_array() - array) > ROUNDING * np.linalg.norm(array):
+        u, values, vt = np.linalg.svd(array, full_matrices=False)
+        svd = ThinSVD(u, values, vt.T)
+    return svd.top(int(np.count_nonzero(svd.values > ROUNDING * svd.values[0]))).matrix()
 
 
 def spectral_norm(matrix: LinearMap, rng: Generator) -> float:

@@ -94,7 +94,10 @@ class Problem:
     def to_array(self) -> Floats:
         """The samples, with NaN elsewhere. An entry that was sampled twice gets their mean."""
         if not isinstance(self.operator, Entries):
-            raise InputError("These measurements are not entries, so they make no array.")
+            raise InputError(
+                "These measurements are not entries, so they make no array. Use "
+                'problem.gradient(X), or declare handles = ("entries",) in the solver.'
+            )
         (m, n), pattern = self.shape, self.operator.pattern
         places = pattern.rows * np.int64(n) + pattern.cols
         counts = np.bincount(places, minlength=m * n)
@@ -103,14 +106,29 @@ class Problem:
         np.divide(sums, counts, out=array, where=counts > 0)
         return array.reshape(m, n)
 
-    def residual(self, matrix: LowRank) -> Floats:
+    def gradient(self, array: Floats) -> Floats:
+        """A*(A(X) - b), the gradient of half the squared misfit, from a plain array and as one."""
+        return -self.operator.adjoint(self.residual(array)).times(np.eye(self.shape[1]))
+
+    def residual(self, matrix: LowRank | Floats) -> Floats:
         """b - A(X)."""
-        predicted = self.operator.forward(matrix)
+        predicted = self.operator.forward(self._as_factors(matrix))
         return np.subtract(self.measurements, predicted, out=predicted)
 
-    def misfit(self, matrix: LowRank) -> float:
+    def misfit(self, matrix: LowRank | Floats) -> float:
         """||b - A(X)||."""
-        return self.operator.misfit(self.measurements, matrix)
+        return self.operator.misfit(self.measurements, self._as_factors(matrix))
+
+    def _as_factors(self, matrix: LowRank | Floats) -> LowRank:
+        """A user's solver may pass anything, and the kernels trust the shapes that they get."""
+        if isinstance(matrix, np.ndarray) and matrix.ndim == 2:
+            matrix = LowRank(matrix, np.eye(matrix.shape[1]))
+        if not isinstance(matrix, LowRank) or matrix.shape != self.shape:
+            m, n = self.shape
+            raise InputError(
+                f"X must be a {m} x {n} array, or LowRank(left, right) with {m} and {n} rows."
+            )
+        return matrix
 
     def degrees_of_freedom(self, rank: int) -> int:
         return degrees_of_freedom(self.shape, rank)

@@ -1,5 +1,6 @@
 """Random linear measurements of a whole matrix, scaled so that E ||A(X)||^2 = ||X||^2."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,7 +20,18 @@ from .operator import Operator, solve_semidefinite
 MOST_DIRECT = 1000  # unknowns; with more, the normal equations cost more than iterating
 
 
-class Stored(Operator):
+class ArrayOperator(Operator):
+    """One that measures a matrix as a plain array."""
+
+    @abstractmethod
+    def measure(self, array: Floats) -> Floats:
+        """A(X)."""
+
+    def forward(self, matrix: LowRank) -> Floats:
+        return self.measure(matrix.to_array())
+
+
+class Stored(ArrayOperator):
     """b_i = <A_i, X>, with every matrix A_i in memory."""
 
     def __init__(self, matrices: Floats) -> None:
@@ -29,9 +41,6 @@ class Stored(Operator):
 
     def measure(self, array: Floats) -> Floats:
         return self._flat @ array.ravel()
-
-    def forward(self, matrix: LowRank) -> Floats:
-        return self.measure(matrix.to_array())
 
     def adjoint(self, values: Floats) -> LinearMap:
         return Dense((values @ self._flat).reshape(self.shape))
@@ -70,7 +79,7 @@ class Stored(Operator):
         return products.reshape(self.size, self.shape[0], -1)
 
 
-class Transform(Operator):
+class Transform(ArrayOperator):
     """Flip signs at random, take the 2-D cosine transform, and keep some coefficients."""
 
     def __init__(self, signs: Floats, rows: Indices, cols: Indices) -> None:
@@ -81,9 +90,6 @@ class Transform(Operator):
     def measure(self, array: Floats) -> Floats:
         coefficients = fft.dctn(array * self._scaled_signs, norm="ortho", overwrite_x=True)
         return np.asarray(coefficients[self.rows, self.cols], float)
-
-    def forward(self, matrix: LowRank) -> Floats:
-        return self.measure(matrix.to_array())
 
     def adjoint(self, values: Floats) -> LinearMap:
         coefficients = np.zeros(self.shape)
@@ -102,7 +108,7 @@ class Transform(Operator):
 class Sensing(Configurable):
     """A way of drawing random measurements."""
 
-    def draw(self, shape: Shape, count: int, rng: Generator, megabytes: int) -> Stored | Transform:
+    def draw(self, shape: Shape, count: int, rng: Generator, megabytes: int) -> ArrayOperator:
         """An operator, unless it would take more than `megabytes` to store."""
         if count < 1:
             raise InputError("There are no measurements: at least one is needed.")
@@ -118,7 +124,7 @@ class Sensing(Configurable):
                 f"{int(megabytes / each):,} fit. The fast transform stores none."
             )
 
-    def operator(self, shape: Shape, count: int, rng: Generator) -> Stored | Transform:
+    def operator(self, shape: Shape, count: int, rng: Generator) -> ArrayOperator:
         raise NotImplementedError
 
 

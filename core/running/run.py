@@ -19,10 +19,12 @@ from ..estimates.protocol import Estimate
 from ..linalg.lowrank import LowRank
 from ..linalg.threads import solving
 from ..options import Configurable, Option
+from ..own_code import locate
 from ..problems.problem import Problem
 from ..seeds import stream
 from ..solvers.base import Solver, Step
 from .history import History
+from .own_steps import BREAKDOWNS, checked, own_steps
 
 Record = dict[str, float | list[float]]
 Scorer = Callable[[Estimate], Record]
@@ -92,8 +94,10 @@ class Run:
         self._least_residual = problem.norm
         self._best_record: Record | None = None
         self._residuals = deque([problem.norm], maxlen=3)
-        self._seed, self._steps = seed, solver.steps(problem, stream(seed, "solver"))
+        self._seed, self._is_own = seed, solver.is_own()
+        self._steps = self._begin()
         self._scorer = scorer
+        self._breakdown = ""  # where a user's solver met numbers that it could not go on with
         self.allowances = 1  # of iterations and seconds: one more for each `go_on`
         self._lock = threading.Lock()  # a generator cannot be stepped from two threads at once
 
@@ -104,8 +108,11 @@ class Run:
     def __setstate__(self, state: dict[str, Any]) -> None:
         """If it is asked to go on, it first takes its steps again, which the seed repeats."""
         vars(self).update(state)
-        steps = self.solver.steps(self.problem, stream(self._seed, "solver"))
-        self._steps, self._lock = islice(steps, self.iteration, None), threading.Lock()
+        self._steps, self._lock = islice(self._begin(), self.iteration, None), threading.Lock()
+
+    def _begin(self) -> Iterator[Step]:
+        solver, problem, rng = self.solver, self.problem, stream(self._seed, "solver")
+        return own_steps(solver, problem, rng) if self._is_own else solver.steps(problem, rng)
 
     @property
     def estimate(self) -> Estimate:
@@ -173,13 +180,17 @@ class Run:
             try:
                 with np.errstate(over="raise", invalid="raise"):
                     step = next(self._steps)
+                self.seconds += time.perf_counter() - started
+                if self._is_own or not hasattr(step.estimate, "predict"):
+                    before = self.step if self.iteration else None
+                    step = checked(step, before, self.solver, self.problem)
             except StopIteration:
                 self.status = Status.CONVERGED
                 return False
-            except (FloatingPointError, OverflowError, np.linalg.LinAlgError):
+            except BREAKDOWNS as error:
                 self.status = Status.DIVERGED
+                self._breakdown = locate(error) if self._is_own and str(error) else ""
                 return False
-            self.seconds += time.perf_counter() - started
             residual = self._residual(step)
             if not math.isfinite(residual):
                 self.status = Status.DIVERGED
@@ -246,6 +257,7 @@ class Run:
         count = f"{self.iteration:,} iteration{'' if self.iteration == 1 else 's'}"
         overshot = "step" in self.step.details or not self.iteration
         cause = "its steps overshoot what these samples allow" if overshot else "its errors grew"
+        cause = self._breakdown.rstrip(".") or cause
         best = (
             f"number {self._best_record['iteration']}" if self._best_record else "its start, zero"
         )

@@ -11,7 +11,7 @@ from ..estimates.moments import everything
 from ..linalg.lowrank import LowRank
 from ..options import Option
 from ..problems.problem import Problem, degrees_of_freedom
-from ..problems.sensing import SENSINGS, Stored, Transform
+from ..problems.sensing import SENSINGS, ArrayOperator
 from ..running.scoring import rmse
 from .base import Slot
 from .known import ADDITIVE_NOISES, KnownTruth
@@ -91,7 +91,7 @@ class SensingScene(KnownTruth):
         return degrees_of_freedom((m, n), min(self.rank, m, n))
 
     @cached_property
-    def operator(self) -> Stored | Transform:
+    def operator(self) -> ArrayOperator:
         count, (m, n) = round(self.ratio * self.freedom), self.truth.shape
         megabytes = self.capacity.operator_megabytes
         return self.sensing.draw((m, n), count, self.random("sampling"), megabytes)

@@ -1,8 +1,11 @@
 """A scene in which solvers race on one problem, with a seed and limits."""
 
+from collections.abc import Iterable
+from itertools import chain, count
+from numbers import Real
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from numpy.random import Generator
 
@@ -15,7 +18,7 @@ from ..problems.gaps import Gaps
 from ..problems.problem import Problem
 from ..running.run import Limits, Run, Scorer
 from ..seeds import stream
-from ..solvers import SOLVERS
+from ..solvers.own_file import offered, watched
 from ..solvers.base import RANK, FixedRankSolver, Solver
 from .base import Scene
 from .form import Changes
@@ -25,6 +28,7 @@ from .sweep_axis import SweepAxis
 SEED = Option("Seed", "Decides the samples, the noise and every other random choice.", 0, 2**31)
 MOST_ITERATIONS = 20_000
 MOST_RIVALS = 11
+Extra = Iterable[Solver | type[Solver]]
 
 
 class SolverScene(Scene):
@@ -77,21 +81,58 @@ class SolverScene(Scene):
     ) -> None:
         """The arguments are the defaults."""
         form = self.form
-        kinds = {kind.name: kind for kind in SOLVERS if self.kinds & set(kind.handles)}
+        kinds = {kind.name: kind for kind in offered() if self.kinds & set(kind.handles)}
+        rivals = tuple(name for name in rivals if name in kinds)
         labels = {name: kind.label for name, kind in kinds.items()}
         first = form.word("solver", solver, labels, Option("Algorithm", "The method to watch."))
         others = form.words("rivals", rivals, labels, Option("Race against", "On the same data."))
         chosen = [kinds[name] for name in dict.fromkeys([first, *others[:MOST_RIVALS]])]
-        can_find = [not issubclass(kind, FixedRankSolver) for kind in chosen]
+        can_find = [kind.finds_rank for kind in chosen]
         finding = Option("Automatic rank", "For the algorithms that can do without one.")
         find_rank = any(can_find) and form.flag("find_rank", find_rank, finding)
         if not (find_rank and all(can_find)):
             most = self.capacity.rank
             rank = form.number("rank", min(rank, most), replace(RANK, high=most))
-        for kind, free in zip(chosen, can_find, strict=True):
-            self._enter(kind, None if free and find_rank else rank)
+        self._ranks = (None if find_rank else rank), rank  # for those that can find it, and not
+        for kind in chosen:
+            self._enter(kind, self._rank_for(kind))
+
+    def _rank_for(self, solver: Solver | type[Solver]) -> int | None:
+        return self._ranks[0 if solver.finds_rank else 1]
+
+    def join(self, extra: Extra, keep_ranks: bool = True) -> None:
+        """Enter a user's solvers, classes or instances. Their options become settings too."""
+        solvers = [self._instance(each, keep_ranks) for each in as_list(extra)]
+        for solver, label in zip(solvers, _labels(solvers, self.solvers), strict=True):
+            options = {
+                name: self.form.get(
+                    f"{solver.name}.{name}", field.adapted(default=getattr(solver, name))
+                )
+                for name, field in declared(type(solver)).items()
+                if name != "rank"
+            }
+            self.solvers[label] = solver.changed(options)
+
+    def _instance(self, solver: Solver | type[Solver], keep_rank: bool) -> Solver:
+        if isinstance(solver, type) and issubclass(solver, Solver):
+            return solver.made(self._rank_for(solver))
+        if not isinstance(solver, Solver):
+            raise InputError(
+                f"extra takes classes that begin class MySolver(Solver), or their instances, not "
+                f'{getattr(solver, "__name__", solver)!r}. Built-in solvers go by name in "rivals".'
+            )
+        return solver.changed({"rank": (keep_rank and solver.rank) or self._rank_for(solver)})
+
+    @property
+    def identity(self) -> str:
+        file = watched()
+        is_from_file = file and any(solver.is_own() for solver in self.solvers.values())
+        return super().identity + (file.loaded if file and is_from_file else "")
 
     def _enter(self, kind: type[Solver], rank: int | None) -> None:
+        if kind.is_own():
+            self.join([kind])
+            return
         form, room = self.form, self.capacity
         # These only bound a solver's work, so a link from a roomier server still opens.
         changes: dict[str, Changes] = {
@@ -150,3 +191,24 @@ class SolverScene(Scene):
 
     def gaps(self, rank: int) -> Gaps:
         return Gaps.of(self.problem, rank, self.nouns)
+
+
+def as_list(extra: Any) -> list[Solver | type[Solver]]:
+    """A single solver needs no brackets."""
+    return list(extra) if isinstance(extra, Iterable) and not isinstance(extra, str) else [extra]
+
+
+def _labels(solvers: list[Solver], taken: Iterable[str]) -> list[str]:
+    """Instances of one class are told apart by the options in which they differ."""
+    labels = list(taken)
+    for solver in solvers:
+        kin = [vars(other) for other in solvers if other.label == solver.label]
+        differences = [
+            f"{name}={value}"
+            for name, value in vars(solver).items()
+            if isinstance(value, Real | str) and any(other.get(name) != value for other in kin)
+        ]
+        label = ", ".join([solver.label, *differences])
+        numbered = (f"{label}, {number}" for number in count(2))
+        labels.append(next(each for each in chain([label], numbered) if each not in labels))
+    return labels[len(labels) - len(solvers) :]

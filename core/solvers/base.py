@@ -1,12 +1,14 @@
 """What a solver is: options, and one generator that yields fresh steps while it has any."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 from numpy.random import Generator
 
 from ..arrays import Floats
+from ..errors import InputError
 from ..estimates.held_out import HeldOut
 from ..estimates.protocol import Estimate
 from ..linalg.lowrank import LowRank, ThinSVD
@@ -28,7 +30,7 @@ SMALLEST_NOISE = 1e-12  # a variance, against the data's: keeps every normal equ
 class Step:
     """One iterate. Nothing in it may change once it is yielded, or replay would be spoilt."""
 
-    estimate: Estimate
+    estimate: Estimate  # or a plain array, which the run turns into one
     residual: float | None = None  # ||b - A(X)||; the run works it out if the solver has not
     details: Mapping[str, float | list[float]] = field(default_factory=dict)  # for the history
     note: str = ""  # a sentence on what the solver has chosen or met
@@ -55,12 +57,40 @@ class Solver(Configurable):
     colour: ClassVar[Colour] = Colour.MAGENTA  # on every chart
     diagnostics: ClassVar[tuple[Diagnostic, ...]] = STRUCTURE  # the first two are on show
     samples: ClassVar[bool] = False  # a Markov chain: it never converges, but runs to its limit
+    finds_rank: ClassVar[bool] = True  # if it is given none. A user's solver must say so itself
 
     rank: Annotated[int | None, RANK] = None
+
+    def __init_subclass__(cls) -> None:
+        """A user's solver is called after its class, and never the same as one of ours."""
+        super().__init_subclass__()
+        if not cls.is_own():
+            return
+        from . import LABELS
+
+        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", cls.__name__).strip("-").lower()
+        name, label = vars(cls).get("name", words), vars(cls).get("label", cls.__name__)
+        cls.name = f"own-{name}" if name in (*LABELS, "auto") else name
+        cls.label = f"{label} (own)" if label in LABELS.values() else label
+        if Solver in cls.__bases__ and "finds_rank" not in vars(cls):
+            cls.finds_rank = False
+
+    @classmethod
+    def made(cls, rank: int | None) -> Self:
+        """With its default options."""
+        try:
+            return cls().changed({"rank": rank}) if cls.has_own_init else cls(rank=rank)
+        except TypeError as error:
+            raise InputError(f"Give each option of {cls.label} a default: {error}.") from error
 
     def steps(self, problem: Any, rng: Generator) -> Iterator[Step]:
         """A subclass annotates `problem` with the kind of `Problem` that it handles."""
         raise NotImplementedError
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether its error falls ever more slowly, so that a sweep may soon tell how it will end."""
+        return False
 
     def largest_rank(self, problem: Problem) -> int:
         return self.rank or min(*problem.shape, LARGEST_RANK)
@@ -80,6 +110,8 @@ class Solver(Configurable):
 @dataclass(frozen=True, kw_only=True)
 class FixedRankSolver(Solver):
     """A solver that must be told the rank."""
+
+    finds_rank = False
 
     rank: Annotated[int, RANK]
 

@@ -62,6 +62,10 @@ class SVP(FixedRankSolver):
             estimate, svd, residual, error = candidate, new_svd, new_residual, new_error
             yield Step(estimate, error, details={"step": eta.value})
 
+    @property
+    def is_steady(self) -> bool:
+        return self.step == "safeguarded" and not self.is_own()
+
     def refit(self, problem: Problem, projection: ThinSVD) -> LowRank:
         """SVP takes the projection as it is; the Newton variants below improve on it."""
         return projection.matrix()

@@ -11,6 +11,8 @@ from .plan import Plan
 from .sweep import Sweep
 
 SLOPES = np.geomspace(2, 100, 20)  # of the log-odds of success, against the log of the density
+INFORMATION = "Limit: k(m + n − k) samples"
+COVERAGE = "Limit: k samples in every row and column"
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,12 @@ def fit_boundary(sweep: Sweep, solver: str) -> Boundary:
 def _crossing(xs: list[float], successes: dict[int, list[bool]]) -> Floats:
     """Logistic regression, with the posterior on a grid: clean sweeps have no best slope."""
     trials = tuple((xs[column], won) for column, row in successes.items() for won in row)
-    return _quantiles(xs[0], xs[-1], trials)
+    return crossing(xs[0], xs[-1], trials)
 
 
 @lru_cache(1000)  # a page asks again and again while other rows fill in
-def _quantiles(first: float, last: float, trials: tuple[tuple[float, bool], ...]) -> Floats:
+def crossing(first: float, last: float, trials: tuple[tuple[float, bool], ...]) -> Floats:
+    """The 5%, 50% and 95% quantiles of where half succeed, from each trial's place and outcome."""
     if len({won for _, won in trials}) < 2:
         return np.full(3, np.nan)
     places, won = np.transpose(trials)
@@ -48,21 +51,31 @@ def _quantiles(first: float, last: float, trials: tuple[tuple[float, bool], ...]
 
 
 def coverage_limit(plan: Plan, row: int) -> float:
+    return coverage_at(*plan.dimensions(row))
+
+
+def coverage_at(m: int, n: int, k: int) -> float:
     """The uniform density at which, half the time, every row and column has k samples."""
-    m, n, k = plan.dimensions(row)
     densities = np.geomspace(1e-5, 1, 600)
     chances = bdtrc(k - 1, n, densities) ** m * bdtrc(k - 1, m, densities) ** n
     return float(np.interp(0.5, chances, densities))
 
 
 def law(plan: Plan) -> Floats:
-    """k log(n) / n for each row: the SVP paper's threshold is a constant C times this."""
-    sizes = [plan.dimensions(row) for row in range(len(plan.ys))]
-    return np.array([k * np.log(max(m, n)) / min(m, n) for m, n, k in sizes])
+    return np.array([law_at(*plan.dimensions(row)) for row in range(len(plan.ys))])
+
+
+def law_at(m: int, n: int, k: int) -> float:
+    """k log(n) / n: the SVP paper's threshold is a constant C times this."""
+    return float(k * np.log(max(m, n)) / min(m, n))
 
 
 def fit_constant(plan: Plan, boundary: Boundary) -> float:
+    return constant(boundary.middle, law(plan))
+
+
+def constant(thresholds: Floats, laws: Floats) -> float:
     """C, by least squares on logarithms."""
-    ratios = np.log(boundary.middle / law(plan))
+    ratios = np.log(thresholds / laws)
     ratios = ratios[np.isfinite(ratios)]
     return float(np.exp(ratios.mean())) if len(ratios) else np.nan

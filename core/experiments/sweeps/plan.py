@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,20 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...errors import InputError
-from ...options import Declared, Option
+from ...options import Declared, Option, declared
 from ...problems.problem import degrees_of_freedom
 from ...scenes import SCENES, Scene, SolverScene
+from ...scenes.solving import Extra, as_list
 from ...scenes.upload import Upload
+from ...solvers.adaptive.solver import AdaptiveALS
+from ...solvers.base import Solver
+from ...solvers.own_file import from_file
+from ...version import __version__
+from .own_parts import OwnParts
+from .parcel import Parcel
+from .rows import USUAL, columns, quantities, read_rows
 
 SUBJECTS = {page: kind for page, kind in SCENES.items() if kind.sweep_axis}
 MEASURES = {"success": "Success rate", "error": "Error", "incoherence": "Largest incoherence"}
-# What the rows can vary: its label, its setting, and its first and last values by default.
-AGAINST: dict[str, tuple[str, str, float, float]] = {
-    "rank": ("Rank k", "matrix.rank", 1, 12),
-    "size": ("Size n", "matrix.rows", 50, 350),
-    "noise": ("Noise, against the signal", "noise.level", 0.0, 0.6),
-    "spikiness": ("Spikiness", "matrix.spikiness", 0.0, 1.2),
-}
 SUCCESS = Option(
     "Success below",
     "A trial succeeds if its error over all entries, against the matrix's size, is below this "
@@ -30,6 +32,10 @@ SUCCESS = Option(
     high=1,
     positive=True,
 )
+EARLY = Option("Stop trials early", "As soon as it is clear whether they will succeed.")
+PATIENT, HASTY = 4000, 500  # iterations
+UNDER_THE_LAW = "rank", "size"  # the quantities in the SVP paper's C k log(n) / n
+Contestant = tuple[Solver, OwnParts]
 
 
 class Cell(NamedTuple):
@@ -50,20 +56,31 @@ class Plan(Scene):
         for role, slot in kind.uploads.items()
     }
 
+    def __init__(
+        self, *scene: Any, extra: Extra = (), parts: OwnParts | None = None, **more: Any
+    ) -> None:
+        """As any scene, with a user's `extra` solvers and `parts`."""
+        self.extra, self.parts = as_list(extra), parts or OwnParts()
+        self._parcels: dict[tuple[str, int], Parcel[Contestant]] = {}
+        self._row_scenes: dict[int, SolverScene] = {}
+        super().__init__(*scene, **more)
+
     def read(self) -> None:
         form = self.form
         axes = {page: kind.sweep_axis for page, kind in SUBJECTS.items() if kind.sweep_axis}
         subjects = {page: axis.subject for page, axis in axes.items()}
-        page = form.word("subject", next(iter(subjects)), subjects, Option("Subject", ""))
+        usual = "sensing" if self.parts.operator else next(iter(subjects))
+        page = form.word("subject", usual, subjects, Option("Subject", ""))
         self.subject, self.axis = SUBJECTS[page], axes[page]
         self.planted, self.x_key = bool(self.axis.planted), self.axis.setting
-        self.against, self.measure = "", "error"
+        self.against, self.y_key, self.y_label, self.measure = "", "", "", "error"
+        self.success, self.stops_early, self._followers = 1e-3, False, tuple[str, ...]()
         if self.planted:
-            labels = {name: label for name, (label, *_) in AGAINST.items()}
-            self.against = form.word("against", "rank", labels, Option("Against", "The rows."))
+            form.given = _with_full_names(form.given)
+            self._read_against()
             self.measure = form.word("measure", "success", MEASURES, Option("Show", ""))
-            self.success: float = form.number("success", 1e-3, SUCCESS)
-        self.y_key = AGAINST[self.against][1] if self.planted else ""
+            self.success = form.number("success", 1e-3, SUCCESS)
+            self.stops_early = self.measure == "success" and form.flag("stop_early", True, EARLY)
         repeats = Option("Repeats", "Trials in each cell near the boundary.", 1, 50)
         self.repeats: int = form.number("repeats", 10 if self.measure == "success" else 1, repeats)
         self.scene = self._read_scene()
@@ -71,53 +88,57 @@ class Plan(Scene):
         self.ys = self._read_rows()
         self.xs = self._read_columns()
 
-    def _read_scene(self) -> SolverScene:
-        """The scene that every trial varies. Its settings join this plan's."""
-        self._defaults: dict[str, Any] = {"sampling": "uniform", **self.axis.defaults}
+    def _read_against(self) -> None:
+        fixed = {"seconds", "seed", self.x_key, *(each.setting for each in USUAL.values())}
+        offered = quantities(self._scene_of({**self.form.given, **(self.axis.planted or {})}), fixed)
+        labels = {name: quantity.label for name, quantity in offered.items()}
+        self.against = self.form.word("against", "rank", labels, Option("Against", "The rows."))
+        self._quantity = quantity = offered[self.against]
+        self.y_key, self.y_label = quantity.setting, quantity.label
+        self._followers = quantity.followers
+
+    @property
+    def _defaults(self) -> dict[str, Any]:
+        defaults = {"sampling": "uniform", **self.axis.defaults}
         if self.planted:
             noise = "gaussian" if self.against == "noise" else "none"
-            self._defaults |= {"matrix.rank": 4}
             # Without noise no other model can be exact, and each failing trial would try them all.
             is_noisy = self.form.given.get("noise", noise) not in ("none", ["none"])
-            self._defaults |= {"adaptive-als.other_models": is_noisy}
-            self._defaults |= {"rivals": [], "max_iter": 500, "tol": 1e-5, "noise": noise}
-        followers = {"rank": ["rank"], "size": ["matrix.columns"]}.get(self.against, [])
-        fixed = {"seconds", self.x_key, self.y_key, *followers, *(self.axis.planted or ())}
+            rivals = [kind.name for kind in from_file() if self.subject.kinds & set(kind.handles)]
+            # A success rate should not hang on the limit, and few of its trials get that far.
+            most = PATIENT if self.measure == "success" else HASTY
+            defaults |= {"matrix.rank": 4, "adaptive-als.other_models": is_noisy, "noise": noise}
+            defaults |= {"rivals": rivals, "max_iter": most, "tol": min(1e-5, self.success / 100)}
+        return defaults
+
+    def _scene_of(self, settings: Mapping[str, Any]) -> SolverScene:
+        scene = self.subject(settings, self.files, self._defaults, self.capacity)
+        scene.join(self.extra, keep_ranks="rank" not in (self.y_key, *self._followers))
+        self.parts.fit_into(scene)
+        return scene
+
+    def _read_scene(self) -> SolverScene:
+        """The scene that every trial varies. Its settings join this plan's."""
+        fixed = {"seconds", self.x_key, self.y_key, *self._followers, *(self.axis.planted or ())}
         given = self.form.given
         self._given = {k: v for k, v in given.items() if k not in {*fixed, *self.form.fields}}
         self._given |= self.axis.planted or {}
-        scene = self.subject(self._given, self.files, self._defaults, self.capacity)
-        for key, field in scene.form.fields.items():
+        for key, field in self._scene_of(self._given).form.fields.items():
             if key == "sampling":  # only a scheme with a density has a threshold
                 words = {"uniform", "with-replacement", "power-law"}
                 field = replace(field, words=tuple(word for word in field.words if word in words))
             if key not in fixed:
                 self.form.get(key, field)
         self._given = {k: v for k, v in self._given.items() if k not in self.form.refusals}
-        return self.subject(self._given, self.files, self._defaults, self.capacity)
+        return self._scene_of(self._given)
 
     def _read_rows(self) -> list[Any]:
         if not self.planted:
             return [None]
-        _, key, *usual = AGAINST[self.against]
-        ends = self.axis.row_ranges.get(self.against, usual)
-        if key not in self.scene.form.fields:  # a noise model with no level
+        if self.y_key not in self.scene.form.fields:  # such as the level of a noise that has none
             return []
-        field = self.scene.form.fields[key]
-        first, last = (
-            self.form.get(
-                f"{self.against}.{name}",
-                field.adapted(default=field.check(min(end, field.option.high)), label=label),
-            )
-            for name, label, end in zip(("from", "to"), ("From", "To"), ends, strict=True)
-        )
-        count = self.form.number(
-            "rows",
-            12 if self.against == "rank" else 7,
-            Option("Rows", "How many values to try.", 1, 20),
-        )
-        values = np.linspace(first, last, count).round(0 if field.number is int else 4)
-        return [field.check(value) for value in np.unique(values)]
+        ends = self.axis.row_ranges.get(self.against, self._quantity.ends)
+        return read_rows(self.form, self.against, self.scene.form.fields[self.y_key], ends)
 
     def _read_columns(self) -> list[float]:
         low, high = (0.8, 8.0) if self.axis.per_freedom else (0.02, 1.0)
@@ -141,11 +162,14 @@ class Plan(Scene):
         )
         across = Option("Columns", "How many numbers of samples to try.", 2, 49)
         count = self.form.number("densities", 13 if self.measure == "success" else 9, across)
-        return sorted({float(f"{x:.4g}") for x in np.geomspace(low, high, count)})
+        self.span = low, high
+        return columns(low, high, count)
 
     def check(self) -> None:
-        if not self.ys:
+        if not self.ys and self.against == "noise":
             raise InputError("To sweep the noise, choose a noise model that has a level.")
+        if not self.ys:
+            raise InputError(f"These trials have no setting {self.y_key} for the rows to vary.")
         if self.expected_trials > (most := self.scene.capacity.trials):
             raise InputError(
                 f"This takes about {self.expected_trials:,} trials; the limit is {most:,}."
@@ -157,9 +181,12 @@ class Plan(Scene):
         return self.scene.used if not self.planted and self.scene.problem else {}
 
     @property
+    def identity(self) -> str:
+        return super().identity + self.scene.identity  # which knows of a file's solvers
+
+    @property
     def has_law(self) -> bool:
-        """Whether the SVP paper's C k log(n) / n is about this sweep."""
-        return not self.axis.per_freedom and self.against in ("rank", "size")
+        return not self.axis.per_freedom and self.against in UNDER_THE_LAW
 
     @property
     def expected_trials(self) -> int:
@@ -168,10 +195,21 @@ class Plan(Scene):
 
     def dimensions(self, row: int) -> tuple[int, int, int]:
         """A planted row's m, n and k."""
-        values = self.scene.form.values | {self.y_key: self.ys[row]}
-        m = values["matrix.rows"]
-        n = m if self.against == "size" else values["matrix.columns"]
+        values = self.row_scene(row).form.values
+        m, n = values["matrix.rows"], values["matrix.columns"]
         return m, n, min(values["matrix.rank"], m, n)
+
+    def row_scene(self, row: int) -> SolverScene:
+        """For its settings and solvers, which all of a row's trials share."""
+        if row not in self._row_scenes:
+            varied = {self.y_key: self.ys[row]} if self.planted else {}
+            self._row_scenes[row] = self._scene_of(self._base | varied)
+        return self._row_scenes[row]
+
+    def contestant(self, solver: str, row: int) -> Parcel[Contestant]:
+        if (solver, row) not in self._parcels:
+            self._parcels[solver, row] = Parcel((self.row_scene(row).solvers[solver], self.parts))
+        return self._parcels[solver, row]
 
     def information_limit(self, row: int) -> float:
         """Where there are as many samples as degrees of freedom."""
@@ -188,8 +226,53 @@ class Plan(Scene):
         varied = {self.x_key: x, "seed": seed % 2**31} | ({self.y_key: y} if self.planted else {})
         return self._base | varied
 
+    def record(self, solver: str, row: int) -> dict[str, Any]:
+        """Every setting of this solver's trials in a row, and what code made them."""
+        scene, ours = self.row_scene(row), self.form.values
+        names = {each.name for each in scene.solvers.values()}
+        varied = {"solver", "rivals", "find_rank", "rank", "seed", "seconds", self.x_key}
+        settings = {
+            key: value
+            for key, value in (ours | scene.form.values).items()
+            if key not in varied and key.partition(".")[0] not in names
+        }
+        own = scene.solvers[solver]
+        options = {f"{own.name}.{name}": getattr(own, name) for name in declared(type(own))}
+        del options[f"{own.name}.rank"]
+        return {
+            **settings,
+            **dict(zip(("fewest", "most"), self.span, strict=True)),
+            **({"against_title": self.y_label} if self.planted else {}),
+            **self.parts.names,
+            **{f"file.{role}": file.name for role, file in self.trial_files.items()},
+            "solver.rank": own.rank,
+            **options,
+            "sweep_seed": self.scene.seed,
+            "version": __version__,
+            "code": self.contestant(solver, row).fingerprint,
+        }
+
     @cached_property
     def _base(self) -> dict[str, Any]:
         """Only what was set: the rest, such as the solver's rank, follows what is varied."""
         chosen = self._defaults | self._given
         return {key: value for key, value in self.scene.form.values.items() if key in chosen}
+
+
+def _with_full_names(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The default solver may go by "auto", and a usual quantity by its setting."""
+
+    def in_full(name: Any) -> Any:
+        return AdaptiveALS.name if isinstance(name, str) and name == "auto" else name
+
+    settings = dict(given)
+    for key in settings.keys() & {"solver", "rivals"}:
+        names = settings[key]
+        settings[key] = [*map(in_full, names)] if isinstance(names, list | tuple) else in_full(names)
+    for name, quantity in USUAL.items():
+        if settings.get("against") == quantity.setting not in USUAL:
+            settings["against"] = name
+            for end in "from", "to":
+                if f"{quantity.setting}.{end}" in settings:
+                    settings[f"{name}.{end}"] = settings.pop(f"{quantity.setting}.{end}")
+    return settings

@@ -7,28 +7,47 @@ from typing import TYPE_CHECKING, Any
 
 from ...linalg.threads import CORES
 from ...scenes.upload import read_files
+from ...progress import progress
+from ...scenes.solving import Extra
+from .own_parts import Function, OwnParts
 from .journal import Journal
 from .plan import Plan
 from .sweep import Sweep
 from .workers import hire
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from .trials import Trials
 
 
 def sweep(
     settings: Mapping[str, Any] | None = None,
     files: Mapping[str, str | PathLike[str]] | None = None,
     *,
+    extra: Extra = (),
+    sampling: Function | None = None,
+    matrix: Function | None = None,
+    operator: Function | None = None,
     workers: int = CORES,
     scheduler: str | None = None,
     journal: str | PathLike[str] | None = None,
-) -> "pd.DataFrame":
+) -> "Trials":
     """Run the Thresholds page's sweep with these settings, and give a row for each trial.
+
+    The `extra` solvers, classes or instances, join in. Your own functions can draw the samples,
+    the matrix or the measurements:
+
+        sampling(shape, density, rng) -> a mask, or (rows, cols)
+        matrix(shape, rank, rng)      -> an array
+        operator(shape, count, rng)   -> forward, adjoint
 
     `scheduler` is the address of a Dask cluster. `journal` is a file that keeps finished trials.
     """
-    return run_sweep(Plan(settings, read_files(files or {})), workers, scheduler, journal).table()
+    from .trials import Trials
+
+    parts = OwnParts(sampling, matrix, operator)
+    plan = Plan(settings, read_files(files or {}), extra=extra, parts=parts)
+    with progress("Sweeping") as report:
+        return Trials(run_sweep(plan, workers, scheduler, journal, progress=report).table())
 
 
 def run_sweep(

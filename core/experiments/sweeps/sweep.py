@@ -7,14 +7,16 @@ result is the same on any number of workers, and a sweep resumes by replaying wh
 import time
 from collections.abc import Iterator, MutableMapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import cache
 from itertools import islice, pairwise, product
 from typing import TYPE_CHECKING
 
 from ...api.warm_up import rehearse
 from ...linalg.threads import solving
 from ...running.run import Status
+from .outlook import WAIT, Reason
 from .plan import Cell, Plan
-from .trial import REFUSED, Finding, Trial
+from .trial import EARLY, REFUSED, Finding, Trial
 from .workers import Workers
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 RECOVERED, FAILED, UNFINISHED = "recovered", "failed", "out of iterations"
 PROBE_ITERATIONS = 5
+FOUND = "status", "reason", "error", "iterations", "incoherence", "seconds"
 
 
 class Sweep:
@@ -34,9 +37,10 @@ class Sweep:
     def trial(self, cell: Cell) -> Trial:
         plan = self.plan
         watches = plan.measure == "incoherence"
-        return Trial(
-            plan.subject, plan.settings(cell), plan.trial_files, cell.solver, watches, plan.capacity
-        )
+        scene = plan.subject, plan.settings(cell), plan.trial_files
+        success = plan.success if plan.measure == "success" else None
+        contestant = plan.contestant(cell.solver, cell.row)
+        return Trial(*scene, contestant, watches, plan.capacity, success, plan.stops_early)
 
     def run(self, workers: Workers) -> Iterator[Cell | None]:
         """Yields each cell as it is found, and None now and then while it waits."""
@@ -52,6 +56,8 @@ class Sweep:
             queue, running = iter(waiting), dict[Future[Finding], tuple[Cell, Trial]]()
             while True:
                 for pair in islice(queue, workers.backlog - len(running)):
+                    if workers.executor:
+                        pair[1].contestant.pack()
                     running[workers.submit(pair[1])] = pair
                 if not running:
                     break
@@ -109,7 +115,11 @@ class Sweep:
             return ""
         if finding.error < self.plan.success + finding.noise:
             return RECOVERED
-        return UNFINISHED if finding.status.endswith("limit") else FAILED
+        if finding.status == EARLY and finding.reason == Reason.ON_COURSE:
+            return RECOVERED
+        is_cut_short = finding.status == EARLY or finding.status.endswith("limit")
+        has_hope = finding.reason not in (Reason.STUCK, Reason.TOO_FEW)
+        return UNFINISHED if is_cut_short and has_hope else FAILED
 
     def likely_seconds(self, workers: int) -> float:
         """A rough forecast, from a few timed iterations of each solver in the middle cell."""
@@ -126,6 +136,8 @@ class Sweep:
                 each = (time.thread_time() - ready) / max(taken, 1)
             # Trials near a boundary converge slowly, and there they use much of their allowance.
             allowed = plan.scene.limits.max_iter or min(solver.usual_iterations, 200)
+            if plan.stops_early:
+                allowed = min(allowed, WAIT // 2 if solver.is_steady else WAIT)
             steps = allowed / 2 if run.status is Status.RUNNING else taken
             total += ready - started + steps * each
         return total / len(plan.scene.solvers) * plan.expected_trials / workers
@@ -139,19 +151,24 @@ class Sweep:
         return seconds, f"About {self.plan.expected_trials:,} trials: roughly {amount} on {crew}."
 
     def table(self) -> "pd.DataFrame":
-        """A row for each trial."""
+        """A row for each trial: its place, what it found, and then every setting."""
         import pandas as pd
 
-        plan = self.plan
-        return pd.DataFrame(
-            {
+        plan, order, record = self.plan, list(self.plan.scene.solvers), cache(self.plan.record)
+        rows = []
+        for cell in sorted(self.findings.copy(), key=lambda c: (order.index(c.solver), c)):
+            finding = self.findings[cell]
+            found = {
                 "solver": cell.solver,
                 **({plan.against: plan.ys[cell.row]} if plan.planted else {}),
                 plan.x_key.removeprefix("sampling."): plan.xs[cell.column],
                 "repeat": cell.repeat,
                 "seed": plan.settings(cell)["seed"],
                 "verdict": self.verdict(finding),
-                **{k: v for k, v in vars(finding).items() if k not in ("thumbnail", "noise")},
+                **{name: getattr(finding, name) for name in FOUND},
             }
-            for cell, finding in sorted(self.findings.copy().items(), key=lambda pair: pair[0])
-        )
+            settings = record(cell.solver, cell.row)
+            if plan.against == "noise":  # that column has the level
+                settings = settings | {"noise.model": settings["noise"]}
+            rows.append(found | {k: v for k, v in settings.items() if k not in found})
+        return pd.DataFrame(rows)

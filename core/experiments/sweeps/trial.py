@@ -7,6 +7,7 @@ import math
 import time
 from base64 import b64encode
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -21,11 +22,15 @@ from ...linalg.threads import solving
 from ...running.run import Run, Status
 from ...running.scoring import structure
 from ...scenes import SolverScene
+from ...scenes.matrices import PlantedScene
+from ...scenes.sensing import SensingScene
 from ...scenes.upload import Upload
+from .outlook import Outlook
+from .parcel import Parcel
+from .plan import Contestant
 
-VERSION = 2  # of what a trial means; trials kept on disk under another are not reused
 THUMBNAIL = 160
-REFUSED = "refused"
+REFUSED, EARLY = "refused", "stopped early"
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Finding:
     seconds: float = 0.0
     incoherence: float = math.nan  # the largest over the iterates, if it was asked for
     thumbnail: str = ""  # a picture's result, as a JPEG in base 64
+    reason: str = ""  # what its iterates said of how it would end
 
     @property
     def refusal(self) -> str:
@@ -48,9 +54,11 @@ class Trial:
     subject: type[SolverScene]
     settings: Mapping[str, Any]
     files: Mapping[str, Upload]
-    solver: str
+    contestant: Parcel[Contestant]
     watches_incoherence: bool
     capacity: Capacity
+    success: float | None = None  # the error to get below, noise aside, if that is all that counts
+    stops_early: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -58,19 +66,22 @@ class Trial:
         settings = {k: v for k, v in self.settings.items() if k not in ("solver", "rivals")}
         digests = {role: file.digest for role, file in self.files.items()}
         parts = [
-            VERSION,
             self.subject.page,
             settings,
             digests,
-            self.solver,
+            self.contestant.fingerprint,  # of the solver's options, its code and this package's
             self.watches_incoherence,
+            self.success,
+            self.stops_early,
         ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
     def start(self) -> tuple[SolverScene, Run]:
         scene = self.subject(self.settings, self.files, capacity=self.capacity)
-        scene.solvers = {self.solver: scene.solvers[self.solver]}
-        return scene, scene.runs(scored=False)[self.solver]
+        solver, parts = self.contestant.open()
+        parts.fit_into(scene)
+        scene.solvers = {solver.label: copy(solver)}  # a user's may keep notes on itself
+        return scene, scene.runs(scored=False)[solver.label]
 
     def run(self) -> Finding:
         # By the processor's clock, so that a busy machine cannot change what a trial finds.
@@ -80,9 +91,14 @@ class Trial:
                 scene, run = self.start()
             except InputError as error:
                 return Finding(f"{REFUSED}: {error}")
-            for step in run:
+            noise, outlook = _noise_of(scene), None
+            if self.success and isinstance(scene, PlantedScene | SensingScene):
+                outlook = Outlook(scene, run, self.success + noise)
+            while not (self.stops_early and outlook and outlook.reason) and run.advance():
+                if outlook:
+                    outlook.follow()
                 if self.watches_incoherence:
-                    scores = structure(step.estimate)
+                    scores = structure(run.step.estimate)
                     largest = float(
                         np.fmax.reduce([largest, scores["incoherence_u"], scores["incoherence_v"]])
                     )
@@ -90,12 +106,24 @@ class Trial:
                     break
             scores = scene.scorer()(run.estimate)
         assert scene.sweep_axis
-        noise = scene.form.values.get("noise.level", scene.noise_level or 0.0)
         thumbnail = _thumbnail(picture) if (picture := scene.as_picture(run.estimate)) else ""
         seconds = time.thread_time() - started
         error_found = float(np.asarray(scores[scene.sweep_axis.score]))
-        status = Status.TIME_LIMIT if run.status is Status.RUNNING else run.status
-        return Finding(status.value, error_found, noise, run.iteration, seconds, largest, thumbnail)
+        status, reason = run.status.value, outlook.reason.value if outlook else ""
+        if run.status is Status.RUNNING:
+            status = EARLY if self.stops_early and reason else Status.TIME_LIMIT.value
+        elif not run.can_go_on:
+            reason = ""  # it has ended of itself, and its error says the rest
+        counts = run.iteration, seconds, largest
+        return Finding(status, error_found, noise, *counts, thumbnail, reason)
+
+
+def _noise_of(scene: SolverScene) -> float:
+    """Against the signal, if the matrix is planted."""
+    if "noise.level" in scene.form.values:
+        return float(scene.form.values["noise.level"])
+    unit = scene.planted.unit(scene.truth) if isinstance(scene, PlantedScene) else 1.0
+    return (scene.noise_level or 0.0) / unit
 
 
 def _thumbnail(picture: Picture) -> str:

@@ -11,6 +11,7 @@ from ...problems.noise import NOISES, Outliers
 from ...problems.problem import Problem
 from ...problems.sampling import Everything, PowerLaw, Uniform, WithReplacement
 from ...running.run import Run
+from ...solvers.own_file import from_file
 from ..base import Scene
 from ..known import KnownTruth
 from ..preview import Preview, block, corner, scattered
@@ -40,6 +41,7 @@ class PlantedScene(MatrixScene, KnownTruth):
         self.sampling = self.form.choose("sampling", "uniform", SAMPLINGS, "Sampling")
         self.noise = self.form.choose("noise", "none", NOISES, "Noise", level=RELATIVE_LEVEL)
         rivals = (*RIVALS, "robust") if isinstance(self.noise, Outliers) else RIVALS
+        rivals += tuple(kind.name for kind in from_file())
         self.read_solvers("svp", self.planted.rank, rivals=rivals, find_rank=False)
 
     @cached_property
@@ -53,8 +55,9 @@ class PlantedScene(MatrixScene, KnownTruth):
     @cached_property
     def values(self) -> tuple[Floats, Floats]:
         clean = self.truth.predict(*self.entries)
-        span = float(clean.min(initial=0)), float(clean.max(initial=0))
-        return clean, self.noise.apply(clean, span, self.random("noise"))
+        unit = self.planted.unit(self.truth)  # noise levels are against the signal
+        span = float(clean.min(initial=0)) / unit, float(clean.max(initial=0)) / unit
+        return clean, unit * self.noise.apply(clean / unit, span, self.random("noise"))
 
     @cached_property
     def problem(self) -> Problem:

@@ -1,0 +1,30 @@
+"""A sweep's table of trials, which draws itself."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from pandas.plotting import PlotAccessor  # type: ignore[attr-defined]
+
+
+
+class _Plotting(PlotAccessor):  # type: ignore[misc]
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """The phase diagram. With pandas' own arguments, pandas' own plot."""
+        if arguments or options.keys() - {"caption"}:
+            return super().__call__(*arguments, **options)
+        from .figure import phase_diagram
+
+        return phase_diagram(self._parent, **options)
+
+
+class Trials(pd.DataFrame):
+    """Whatever is made from it is a plain DataFrame."""
+
+    @property
+    def plot(self) -> _Plotting:
+        return _Plotting(self)
+
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame(self).loc[:, :"seconds"]  # type: ignore[misc]
+        rest = f"<p>{len(self):,} trials. Each row also has every setting and the version.</p>"
+        return self.plot().as_html() + table.to_html(max_rows=6) + rest

@@ -1,0 +1,1 @@
+"""Figures by Matplotlib, which need no browser. Import these modules only where they are used."""
