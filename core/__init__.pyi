@@ -8,11 +8,11 @@ from .data.picture_file import read_image
 from .data.ratings import Ratings
 from .data.ratings_file import read_ratings
 from .errors import InputError
-from .experiments.sweeps.figure import phase_diagram
 from .experiments.sweeps.recorded import boundary
 from .experiments.sweeps.running import sweep
 from .export.single import to_html
 from .linalg.lowrank import LowRank
+from .plots.phase import phase_diagram
 from .solvers.base import Solver, Step
 from .version import __version__
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .linalg.threads import CORES
 
 CLASS_VARIABLE = "LOWRANK_LAB_CLASS"
+SOLVERS_VARIABLE = "LOWRANK_LAB_SOLVERS"  # the path of a file of solvers for the pages
 
 
 @dataclass(frozen=True)

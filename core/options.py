@@ -166,7 +166,7 @@ def _as_dataclass(kind: type["Kind"]) -> type["Kind"]:
         if is_plain and inspect.get_annotations(each):
             if "__setattr__" in vars(each):
                 del each.__setattr__
-            dataclass(each, init=not kind.has_own_init, frozen=True, kw_only=True)  # type: ignore[call-overload]
+            dataclass(each, init=not kind.has_own_init, frozen=True, kw_only=True)
             _thaw(each)
     return kind
 
@@ -188,7 +188,11 @@ def _declared(kind: type[Configurable]) -> dict[str, Declared]:
         options = [x for x in getattr(hints[field.name], "__metadata__", ()) if type(x) is Option]
         if not options:
             hint = hints[field.name]
-            if kind.is_own() and field.init and (plain := plain_option(field.name, field.default, hint)):
+            if (
+                kind.is_own()
+                and field.init
+                and (plain := plain_option(field.name, field.default, hint))
+            ):
                 result[field.name] = plain
             continue
         hint = get_args(hints[field.name])[0]

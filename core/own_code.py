@@ -4,6 +4,7 @@ import sys
 import sysconfig
 import traceback
 from pathlib import Path
+from types import CodeType
 
 PACKAGE = __name__.rpartition(".")[0]  # `core`, or `lowrank_lab.core`
 _STANDARD = Path(sysconfig.get_path("stdlib"))
@@ -22,12 +23,17 @@ def is_own_module(name: str | None) -> bool:
     return file.suffix == ".py" and not installed and not is_ours(name)
 
 
+def is_generated(code: CodeType) -> bool:
+    """Whether `dataclass` wrote it into a user's class."""
+    return code.co_qualname.startswith("__create_fn__")
+
+
 def locate(error: BaseException) -> str:
     """The error in Python's words, after the user's last line that led to it."""
     places = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if is_own_module(frame.f_globals.get("__name__"))
+        if is_own_module(frame.f_globals.get("__name__")) and not is_generated(frame.f_code)
     ]
     words = str(error)
     if isinstance(error, SyntaxError):

@@ -17,7 +17,17 @@ with st.sidebar:
         controls.upload("ratings" if source == "upload" else "movielens", "A file of ratings")
     controls.show("solver", "rivals", "sampling", "measurements")
     controls.fold(
-        "The grid", "*.from", "*.to", "rows", "densities", "fewest", "most", "repeats", "success"
+        "The grid",
+        "*.from",
+        "*.to",
+        "rows",
+        "spacing",
+        "densities",
+        "fewest",
+        "most",
+        "repeats",
+        "success",
+        "stop_early",
     )
 import_view(page)
 with st.sidebar:

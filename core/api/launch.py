@@ -1,16 +1,15 @@
 """From a solver's name and loose options to a run."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
 from typing import Any
 
 from ..errors import InputError
 from ..options import declared, find
 from ..problems.problem import Problem
 from ..running.run import Limits, Run
-from ..solvers.own_file import offered
 from ..solvers.adaptive.solver import AdaptiveALS
-from ..solvers.base import FixedRankSolver, Solver
+from ..solvers.base import Solver
+from ..solvers.own_file import offered
 from ..solvers.regression.closed_forms import ReducedRankRidge
 
 SolverChoice = str | Solver | type[Solver]

@@ -16,6 +16,7 @@ from ..inputs import as_numbers
 from ..pictures.levels import Levels, Span, nominal_span
 from ..pictures.tiles import Tile
 from ..problems.picture import WHITE
+from ..progress import progress as progress_bar
 from .launch import SolverChoice
 from .restoration import Progress as Progress
 from .restoration import Restoration
@@ -56,10 +57,10 @@ def restore(
     if sigma is not None:
         sigma = _checked(sigma, span[1] - span[0], "the picture's units")
     results = np.zeros(frames.shape, kind if kind.kind in "iuf" else float)
-    for _ in _frame_by_frame(
-        list(results), list(frames), span, list(known), sigma, solver, options
-    ):
-        pass
+    work = _frame_by_frame(list(results), list(frames), span, list(known), sigma, solver, options)
+    with progress_bar("Restoring", on_terminal=False) as report:
+        for progress in work:
+            report(progress.share)
     return results.reshape(values.shape)
 
 

@@ -8,6 +8,9 @@ from ..running.run import Run, Status
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..plots.canvas import Canvas
+    from ..plots.notebook import Player
+
 
 class Outcome:
     """A view of a run, which follows it if it goes on."""
@@ -46,6 +49,24 @@ class Outcome:
         """Run to the end; after a limit, for as long again."""
         self.run.go_on().finish()
         return self
+
+    def plot(self) -> "Canvas":
+        """What was found and how the error fell, as a Matplotlib figure."""
+        from ..plots.runs import plot_result
+
+        return plot_result(self)
+
+    def player(self) -> "Player":
+        """The run in the app's player, for a notebook to show."""
+        from ..export.single import to_html
+        from ..plots.notebook import Player
+
+        return Player(to_html(self))
+
+    def _repr_html_(self) -> str:
+        from ..plots.notebook import summary
+
+        return summary(self)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.solver}, rank {self.rank}. {self.message}>"

@@ -1,6 +1,6 @@
 """Running a scene without a page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 from ..api.result import Outcome
 from ..errors import InputError
 from ..scenes import SolverScene
-from ..scenes.upload import read_file, read_files
 from ..scenes.solving import Extra
+from ..scenes.upload import read_file, read_files
 from . import KINDS
+from .results import Results
 from .scene_file import SavedScene, decode
 
 
@@ -20,7 +21,7 @@ def run_scene(
     files: Mapping[str, str | PathLike[str]] | None = None,
     *,
     extra: Extra = (),
-) -> dict[str, Outcome]:
+) -> Results:
     """Run what a page would, and give each solver's outcome by its label.
 
     `scene` is a page's name or a scene file's path; `settings` and `files` override its own.
@@ -30,7 +31,7 @@ def run_scene(
     if not isinstance(opened, SolverScene):
         raise InputError(f"A {opened.page} scene has no race: use lowrank-lab run, or the app.")
     opened.join(extra)
-    return {label: Outcome(run.finish()) for label, run in opened.runs().items()}
+    return Results({label: Outcome(run.finish()) for label, run in opened.runs().items()}, opened)
 
 
 def load(

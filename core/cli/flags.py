@@ -4,8 +4,7 @@ import filecmp
 import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,13 +14,13 @@ from ..errors import InputError
 from ..options import Configurable, Declared, declared
 from ..progress import progress as progress
 from ..running.run import Limits
-from ..solvers import SOLVERS
+from ..solvers.own_file import offered
 
 Content = TypeVar("Content")
 
 
 def add_solver_flags(parser: ArgumentParser, kinds: set[str], *more: type[Configurable]) -> None:
-    solvers = [kind for kind in SOLVERS if kinds & set(kind.handles)]
+    solvers = [kind for kind in offered() if kinds & set(kind.handles)]
     names = ", ".join(["auto", *(kind.name for kind in solvers)])
     parser.add_argument("--solver", default="auto", metavar="NAME", help=names)
     parser.add_argument("--seed", type=int, default=0, help="decides every random choice")

@@ -4,6 +4,7 @@ import argparse
 from typing import NoReturn
 
 from ..errors import InputError
+from ..version import __version__
 from . import complete, image, ratings, recommend, regress, reproduce, run, threshold
 
 COMMANDS = complete, image, ratings, recommend, regress, threshold, reproduce, run
@@ -19,6 +20,11 @@ def dispatch(arguments: list[str]) -> None:
         "lowrank-lab",
         description="With no command, starts the app: Streamlit's flags pass through, and --class "
         "serves a class on the local network.",
+    )
+    # For the help alone: both are dealt with before this module is imported.
+    parser.add_argument("--version", action="version", version=f"lowrank-lab {__version__}")
+    parser.add_argument(
+        "--solvers", metavar="FILE.py", help="offer your own solvers, in the app or to a command"
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in COMMANDS:

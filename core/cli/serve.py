@@ -8,14 +8,16 @@ from argparse import ArgumentParser
 from ipaddress import ip_address
 from pathlib import Path
 
-from ..capacity import CLASS, CLASS_VARIABLE
+from ..capacity import CLASS, CLASS_VARIABLE, SOLVERS_VARIABLE
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
 EVERYWHERE = "0.0.0.0", "::"
 
 
-def serve(flags: list[str]) -> int:
+def serve(flags: list[str], solvers: Path | None = None) -> int:
     """In a process of its own, since there the core goes by another name."""
+    if solvers:
+        os.environ[SOLVERS_VARIABLE] = str(solvers.resolve())
     if "--class" in flags:
         os.environ[CLASS_VARIABLE] = "1"
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc hoards memory for each thread

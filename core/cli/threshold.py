@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..errors import InputError
 from ..experiments.sweeps.boundary import fit_boundary, fit_constant
 from ..experiments.sweeps.plan import Plan
 from ..experiments.sweeps.running import run_sweep
@@ -10,7 +11,9 @@ from ..experiments.sweeps.sweep import Sweep
 from ..linalg.threads import CORES
 from ..scenes.upload import read_files
 from .flags import pairs, progress, tell
-from .output import check_output, write_table
+from .output import check_output, check_outputs, write_table, write_whole
+
+FIGURE_ENDINGS = ".svg", ".pdf", ".png"
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -29,12 +32,25 @@ def declare(parser: ArgumentParser) -> None:
         metavar="CSV",
         help="a row for each trial (default: threshold.csv). CSV.trials keeps them, for resuming",
     )
+    parser.add_argument(
+        "--figure",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="draw the diagram as .svg, .pdf or .png; may be repeated",
+    )
     parser.add_argument("--workers", type=int, default=CORES, help="by default, all cores")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
 
 
 def execute(arguments: Namespace) -> None:
     check_output(arguments.out, arguments.picture, arguments.ratings)
+    inputs = arguments.picture, arguments.ratings, arguments.out
+    check_outputs(arguments.figure, *inputs, endings=FIGURE_ENDINGS)
+    for path in arguments.figure:
+        if not path.suffix:
+            raise InputError(f"{path} must end in {' or '.join(FIGURE_ENDINGS)}.")
     settings, files = pairs(arguments.settings), {}
     if arguments.picture:
         settings = {"subject": "images", "picture": "upload"} | settings
@@ -43,7 +59,11 @@ def execute(arguments: Namespace) -> None:
         settings = {"subject": "ratings", "data": "upload"} | settings
         files = {"ratings": arguments.ratings}
     plan = Plan(settings, read_files(files))
-    sweep_plan(plan, arguments.out, arguments.workers, arguments.scheduler)
+    sweep = sweep_plan(plan, arguments.out, arguments.workers, arguments.scheduler)
+    for path in arguments.figure:
+        from ..plots.phase import phase_diagram
+
+        write_whole(path, phase_diagram(sweep.table()).to_bytes(path.suffix[1:].lower()))
 
 
 def sweep_plan(

@@ -6,7 +6,7 @@ from typing import Any
 from ..running.run import Run
 from ..scenes import SolverScene
 from ..scenes.known import KnownTruth
-from ..solvers import SOLVERS
+from ..solvers import own_file
 from ..solvers.colours import Colour
 from ..solvers.diagnostics import ITERATE_RANK, SPECTRUM, Diagnostic
 from .looks import DASHES, looks_of
@@ -16,7 +16,7 @@ Chart = dict[str, Any]
 
 
 def colour_of(name: str) -> str:
-    return next(kind.colour.value for kind in SOLVERS if kind.name == name)
+    return next(kind.colour.value for kind in own_file.offered() if kind.name == name)
 
 
 def lanes_for(runs: Mapping[str, Run]) -> list[dict[str, Any]]:

@@ -34,10 +34,10 @@ class RunLook(NamedTuple):
     dash: str
 
 
-def looks_of(solvers: Iterable[Solver]) -> list[RunLook]:
+def looks_of(solvers: Iterable[Solver | type[Solver]]) -> list[RunLook]:
     """An algorithm keeps its colour. A further run of it, or a student's solver whose colour is
     taken, gets the one least like the rest. Colours that are alike get different dashes."""
-    kinds = [type(solver) for solver in solvers]
+    kinds = [each if isinstance(each, type) else type(each) for each in solvers]
     colours: dict[int, str] = {}
     for place in sorted(range(len(kinds)), key=lambda place: kinds[place] not in SOLVERS):
         if (own := str(kinds[place].colour)) not in colours.values():

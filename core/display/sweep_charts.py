@@ -5,11 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ..experiments.sweeps.boundary import COVERAGE, INFORMATION, coverage_limit, fit_boundary, fit_constant, law
+from ..experiments.sweeps.boundary import (
+    COVERAGE,
+    INFORMATION,
+    coverage_limit,
+    fit_boundary,
+    fit_constant,
+    law,
+)
 from ..experiments.sweeps.plan import MEASURES, Cell, Plan
+from ..experiments.sweeps.rows import edges
 from ..experiments.sweeps.sweep import RECOVERED, UNFINISHED, Sweep
 from ..experiments.sweeps.trial import Finding
-from ..experiments.sweeps.rows import edges
 from .charts import COLOURS
 from .looks import RunLook, looks_of
 from .traces import GREY, Chart, Trace, line
@@ -58,8 +65,8 @@ def _rule(plan: Plan) -> str:
     early = " A trial stops once its outcome is clear." if plan.stops_early else ""
     return (
         f"Success is a relative error below {plan.success:g}{noise}, within "
-        f"{plan.scene.limits.max_iter or 'the usual'} iterations.{early} A dot marks a cell that was "
-        "tried, and a ring one where most trials ran out of iterations. The other cells are "
+        f"{plan.scene.limits.max_iter or 'the usual'} iterations.{early} A dot marks a cell that "
+        "was tried, and a ring one where most trials ran out of iterations. The other cells are "
         "inferred, and bands are 90% intervals for the 50% boundary."
     )
 
@@ -83,6 +90,10 @@ def y_axis(plan: Plan) -> dict[str, Any]:
 
 def _is_logarithmic(plan: Plan) -> bool:
     return plan.form.values.get("spacing") == "log"
+
+
+def _looks(plan: Plan) -> dict[str, RunLook]:
+    return dict(zip(plan.scene.solvers, looks_of(plan.scene.solvers.values()), strict=True))
 
 
 def _value(sweep: Sweep, found: Findings) -> float:
@@ -178,7 +189,7 @@ def _limits(plan: Plan, flip: bool) -> list[Trace]:
 
 def _boundaries(sweep: Sweep, flip: bool) -> list[Trace]:
     plan, traces = sweep.plan, []
-    for label, (colour, dashes) in looks(plan.scene.solvers if plan.measure == "success" else ()).items():
+    for label, (colour, dash) in _looks(plan).items() if plan.measure == "success" else ():
         boundary = fit_boundary(sweep, label)
         known = np.isfinite(boundary.middle)
         outline = [*boundary.low[known], *boundary.high[known][::-1]]
@@ -193,7 +204,6 @@ def _boundaries(sweep: Sweep, flip: bool) -> list[Trace]:
                 "hoverinfo": "skip",
             }
         )
-        dash = DASHES[dashes]
         traces.append(_along(plan, label, boundary.middle, colour, dash, flip, showlegend=not flip))
         if flip and plan.has_law and known.any():
             constant = fit_constant(plan, boundary)
@@ -224,11 +234,7 @@ def error_curves(sweep: Sweep, solvers: list[str]) -> list[Trace]:
         for row, y in enumerate(plan.ys):
             columns = dict(sorted(sweep.line(solver, row).items()))
             name = f"{plan.against} {y:g}" if plan.planted else solver
-            colour = (
-                COLOURS[row % len(COLOURS)]
-                if plan.planted
-                else looks(plan.scene.solvers)[solver][0]
-            )
+            colour = COLOURS[row % len(COLOURS)] if plan.planted else _looks(plan)[solver].colour
             errors = [_value(sweep, found) for found in columns.values()]
             links = [next(iter(found)) for found in columns.values()]
             traces.append(

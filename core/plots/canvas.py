@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 WIDTH = 7.0  # inches: the text of a two-column paper
 SMALL = 8  # points
+DASHES: dict[str, Any] = {"solid": "-", "dash": (0, (5, 1)), "dot": (0, (1, 1)), "dashdot": "-."}
 # Text stays text, in fonts that publishers accept, and a file is the same each time it is made.
 _SAVING: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "lowrank-lab"}
 _saving = threading.RLock()  # those settings are the whole process's

@@ -10,7 +10,6 @@ from numpy.random import Generator
 
 from ..arrays import Floats, Indices, Shape
 from ..errors import InputError
-from ..linalg.lowrank import LowRank
 from ..linalg.maps import Dense, LinearMap
 from .operator import Operator
 from .problem import check_inside

@@ -28,6 +28,8 @@ from .training import Query, Training, lookup
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..plots.canvas import Canvas
+
 MOST_JUDGED = 5000  # users; of more, a random sample
 
 
@@ -241,3 +243,12 @@ class LoadedModel(RatingsModel):
     @property
     def rank(self) -> int:
         return self.predictor.estimate.rank
+
+    def plot(self) -> "Canvas":
+        """The strength of each hidden taste, as a Matplotlib figure."""
+        from ..plots.runs import plot_spectrum
+
+        return plot_spectrum(self.predictor.estimate)
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>A saved model of ratings, rank {self.rank}.</b></p>{self.plot().as_html()}"

@@ -55,7 +55,7 @@ def own_steps(solver: Solver, problem: Problem, rng: Generator) -> Iterator[Any]
         raise InputError(f"{label} ended without a step. Yield Step(X) after each iteration.")
 
 
-def checked(step: Any, before: Step | None, solver: Solver, problem: Problem) -> Step:
+def checked(step: object, before: Step | None, solver: Solver, problem: Problem) -> Step:
     """The step with an estimate of the right shape, in a copy that the solver cannot change."""
     label, (m, n) = solver.label, problem.shape
     if not isinstance(step, Step):

@@ -21,6 +21,7 @@ from ..linalg.threads import solving
 from ..options import Configurable, Option
 from ..own_code import locate
 from ..problems.problem import Problem
+from ..progress import progress
 from ..seeds import stream
 from ..solvers.base import Solver, Step
 from .history import History
@@ -158,9 +159,9 @@ class Run:
             yield self.step
 
     def finish(self) -> Self:
-        with solving():
+        with solving(), progress(self.solver.label, on_terminal=False) as report:
             while self.advance():
-                pass
+                report(self.step.share_done or None)
         return self
 
     def go_on(self) -> Self:

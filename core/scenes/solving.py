@@ -1,10 +1,10 @@
 """A scene in which solvers race on one problem, with a seed and limits."""
 
 from collections.abc import Iterable
-from itertools import chain, count
-from numbers import Real
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, count
+from numbers import Real
 from typing import Any, ClassVar
 
 from numpy.random import Generator
@@ -18,8 +18,8 @@ from ..problems.gaps import Gaps
 from ..problems.problem import Problem
 from ..running.run import Limits, Run, Scorer
 from ..seeds import stream
+from ..solvers.base import RANK, Solver
 from ..solvers.own_file import offered, watched
-from ..solvers.base import RANK, FixedRankSolver, Solver
 from .base import Scene
 from .form import Changes
 from .preview import Preview

@@ -89,7 +89,7 @@ class Solver(Configurable):
 
     @property
     def is_steady(self) -> bool:
-        """Whether its error falls ever more slowly, so that a sweep may soon tell how it will end."""
+        """Whether its error falls ever more slowly, so that a sweep can soon tell its end."""
         return False
 
     def largest_rank(self, problem: Problem) -> int:

@@ -9,11 +9,10 @@ from pathlib import Path
 from types import ModuleType
 
 from ..errors import InputError
-from ..own_code import PACKAGE, is_ours, is_own_module, locate
+from ..own_code import PACKAGE, is_ours, locate
 from . import SOLVERS
 from .base import Solver
 
-VARIABLE = "LOWRANK_LAB_SOLVERS"  # how the command tells the server
 MODULE = "lowrank_lab_solvers"
 INSTALLED = "lowrank_lab.core"
 
@@ -115,12 +114,11 @@ def _answer_to_installed_name() -> None:
 _watched: SolverFile | None = None
 
 
-def watch(path: Path | None) -> SolverFile | None:
+def watch(path: Path) -> SolverFile:
     """From now on this file's solvers are on offer in this process."""
     global _watched
-    _watched = SolverFile(path) if path else None
-    if _watched:
-        _watched.refresh()
+    _watched = SolverFile(path)
+    _watched.refresh()
     return _watched
 
 

@@ -20,6 +20,7 @@ from core.experiments.sweeps.running import run_sweep
 from core.experiments.sweeps.trial import Trial
 from core.problems.sampling import Uniform
 from core.scenes.sensing import SensingScene
+from tests.experiments.test_own_sweeps import TINY, Mine
 
 SMALL = {"matrix.rows": 40, "rank.from": 1, "rank.to": 3, "rows": 2, "repeats": 3, "max_iter": 150}
 SMALL |= {"solver": "adaptive-als", "rivals": [], "densities": 25}
@@ -61,6 +62,8 @@ def test_results_are_the_same_on_a_dask_cluster(serial):
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
         table = sweep(SMALL, scheduler=cluster.scheduler_address)
+        own = sweep(TINY, extra=[Mine], scheduler=cluster.scheduler_address)
+    pd.testing.assert_frame_equal(results(own), results(sweep(TINY, extra=[Mine], workers=1)))
     pd.testing.assert_frame_equal(results(table), results(serial.table()), check_exact=True)
 
 
@@ -83,9 +86,9 @@ def test_a_killed_sweep_resumes(serial, tmp_path, monkeypatch):
 
 
 def test_a_cell_opens_as_that_very_trial(serial):
-    cell, finding = next(iter(serial.findings.items()))
+    cell, finding = max(serial.findings.items(), key=lambda pair: pair[1].iterations)
     (result,) = run_scene("matrices", serial.plan.settings(cell)).values()
-    assert result.history["relative_error"].iloc[-1] == finding.error
+    assert result.history["relative_error"].iloc[finding.iterations - 1] == finding.error
 
 
 def test_running_out_of_iterations_is_told_from_failing():

@@ -39,7 +39,7 @@ class Outlook:
         self._truth, self._run, self._goal = scene.truth, run, goal
         self._limit = run.limits.max_iter or run.solver.usual_iterations
         energies = _line_squares(scene.truth)
-        self._total = energies.sum() / 2
+        self._total = float(energies.sum()) / 2
         self._looks: list[tuple[int, Floats]] = []  # iterations, and each line's share of the error
         self._next = 4
 
@@ -96,9 +96,9 @@ class Outlook:
         # Line by line, since a slow part of the error hides in a few rows that have few samples.
         rates = np.log((earlier + tiny) / (lines + tiny)).clip(0) / (now - then)
         ahead = now * (self._limit / now) ** REACH - now
-        if now >= (WAIT_TO_WIN if self._is_plain else WAIT) and self._will_not_stop_short():
-            if lines @ np.exp(-rates * ahead) < target:
-                return Reason.ON_COURSE
+        is_due = now >= (WAIT_TO_WIN if self._is_plain else WAIT) and self._will_not_stop_short()
+        if is_due and lines @ np.exp(-rates * ahead) < target:
+            return Reason.ON_COURSE
 
         # Errors fall ever more slowly, so the present rate is the best that can be hoped for.
         rate = math.log((earlier.sum() + tiny) / (lines.sum() + tiny)) / (now - then)

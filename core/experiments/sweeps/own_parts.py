@@ -72,7 +72,9 @@ class OwnParts:
     def names(self) -> dict[str, str]:
         """Of the functions, by their roles."""
         plain = {role: getattr(each, "func", each) for role, each in self._given.items()}
-        return {role: getattr(each, "__name__", type(each).__name__) for role, each in plain.items()}
+        return {
+            role: getattr(each, "__name__", type(each).__name__) for role, each in plain.items()
+        }
 
     def fit_into(self, scene: SolverScene) -> None:
         """Before the scene has made any data."""

@@ -2,6 +2,7 @@
 
 import dis
 import hashlib
+import inspect
 import io
 import pickle
 import secrets
@@ -19,7 +20,7 @@ from typing import Any, Generic, TypeVar
 import cloudpickle
 
 from ...errors import InputError
-from ...own_code import is_ours, is_own_module
+from ...own_code import is_generated, is_ours, is_own_module
 
 Contents = TypeVar("Contents")
 _packing = threading.Lock()  # cloudpickle has one list of the modules that go by value
@@ -96,7 +97,9 @@ class _Fingerprint(pickle.Pickler):
 
     def _parts(self, value: Any) -> list[Any] | None:
         if isinstance(value, CodeType):
-            constants = [sorted(map(repr, c)) if type(c) is frozenset else c for c in value.co_consts]
+            constants = [
+                sorted(map(repr, c)) if type(c) is frozenset else c for c in value.co_consts
+            ]
             return [value.co_code, value.co_names, value.co_varnames, constants]
         if isinstance(value, ModuleType):
             return self._module(value)
@@ -156,9 +159,7 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
 
 def _is_written(method: object) -> bool:
     """By the user, and not by `dataclass`."""
-    return isinstance(method, FunctionType) and not (
-        method.__code__.co_filename == "<string>" or hasattr(method, "__wrapped__")
-    )
+    return isinstance(method, FunctionType) and not is_generated(inspect.unwrap(method).__code__)
 
 
 def _imported(name: str) -> ModuleType | None:

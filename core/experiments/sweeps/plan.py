@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...errors import InputError
 from ...options import Declared, Option, declared
 from ...problems.problem import degrees_of_freedom
@@ -90,7 +88,9 @@ class Plan(Scene):
 
     def _read_against(self) -> None:
         fixed = {"seconds", "seed", self.x_key, *(each.setting for each in USUAL.values())}
-        offered = quantities(self._scene_of({**self.form.given, **(self.axis.planted or {})}), fixed)
+        offered = quantities(
+            self._scene_of({**self.form.given, **(self.axis.planted or {})}), fixed
+        )
         labels = {name: quantity.label for name, quantity in offered.items()}
         self.against = self.form.word("against", "rank", labels, Option("Against", "The rows."))
         self._quantity = quantity = offered[self.against]
@@ -268,7 +268,9 @@ def _with_full_names(given: Mapping[str, Any]) -> dict[str, Any]:
     settings = dict(given)
     for key in settings.keys() & {"solver", "rivals"}:
         names = settings[key]
-        settings[key] = [*map(in_full, names)] if isinstance(names, list | tuple) else in_full(names)
+        settings[key] = (
+            [*map(in_full, names)] if isinstance(names, list | tuple) else in_full(names)
+        )
     for name, quantity in USUAL.items():
         if settings.get("against") == quantity.setting not in USUAL:
             settings["against"] = name

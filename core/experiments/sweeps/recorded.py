@@ -15,7 +15,18 @@ from .sweep import RECOVERED
 
 SHARED = ["subject", "against", "measure", "fewest", "most", "densities"]
 # What a caption says in words, or need not say.
-TOLD = {*SHARED, "against_title", "version", "code", "success", "repeats", "rows", "spacing"}
+TOLD = {
+    *SHARED,
+    "against_title",
+    "version",
+    "code",
+    "success",
+    "repeats",
+    "rows",
+    "spacing",
+    "data",
+    "target",
+}
 
 
 def boundary(trials: pd.DataFrame) -> pd.DataFrame:
@@ -29,10 +40,10 @@ def boundary(trials: pd.DataFrame) -> pd.DataFrame:
 
 class Recorded:
     def __init__(self, trials: pd.DataFrame) -> None:
+        if isinstance(trials, pd.DataFrame) and trials.empty:
+            raise InputError("There are no trials yet.")
         if not isinstance(trials, pd.DataFrame) or not {"subject", "version"} <= set(trials):
             raise InputError("This takes the table of trials that sweep gives, with its columns.")
-        if trials.empty:
-            raise InputError("There are no trials yet.")
         self.trials, first = pd.DataFrame(trials), trials.iloc[0]
         if mixed := [key for key in SHARED if key in trials and trials[key].nunique() > 1]:
             raise InputError(f"These trials are of sweeps that differ in {', '.join(mixed)}.")
@@ -48,7 +59,7 @@ class Recorded:
         self._place = ["solver", self.against, self.x] if self.against else ["solver", self.x]
         self.cells = self.trials.groupby(self._place)
 
-    def share_of(self, verdict: str) -> "pd.Series[float]":
+    def share_of(self, verdict: str) -> Any:
         """In each cell."""
         has_it = self.trials["verdict"] == verdict
         return has_it.groupby([self.trials[key] for key in self._place]).mean()
@@ -92,7 +103,7 @@ class Recorded:
         trials, first = self.trials, self.trials.iloc[0]
         settings = {
             key: values.dropna().iloc[0]
-            for key, values in trials.loc[:, "subject":].items()  # type: ignore[misc]
+            for key, values in trials.loc[:, "subject":].items()
             if values.nunique() == 1 and key not in TOLD and not str(key).endswith((".from", ".to"))
         }
         words = [f"{self.axis.subject}; {len(trials):,} trials, up to {first['repeats']} a cell."]

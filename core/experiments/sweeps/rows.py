@@ -44,7 +44,9 @@ def quantities(scene: SolverScene, fixed: set[str]) -> dict[str, Quantity]:
     return USUAL | others
 
 
-def read_rows(form: Form, name: str, field: Declared, ends: tuple[float, float] | None) -> list[Any]:
+def read_rows(
+    form: Form, name: str, field: Declared, ends: tuple[float, float] | None
+) -> list[Any]:
     option = field.option
     usual = np.clip(ends or _around(field), option.low, option.high).tolist()
     numeric = Declared(field.name, option, None, field.number, ())
@@ -58,7 +60,9 @@ def read_rows(form: Form, name: str, field: Declared, ends: tuple[float, float] 
     spacing = "even"
     if min(first, last) > 0:
         is_wide = name not in ("rank", "size", "noise", "spikiness") and last >= WIDE * first
-        spacing = form.word("spacing", "log" if is_wide else "even", SPACINGS, Option("Spacing", ""))
+        spacing = form.word(
+            "spacing", "log" if is_wide else "even", SPACINGS, Option("Spacing", "")
+        )
     values = (np.geomspace if spacing == "log" else np.linspace)(first, last, count)
     rounded = values.round() if field.number is int else [float(f"{y:.4g}") for y in values]
     return [numeric.check(value) for value in np.unique(rounded)]
@@ -80,5 +84,7 @@ def edges(centres: list[float], is_logarithmic: bool) -> Floats:
     """Of the cells along one side of a diagram."""
     places = np.log(centres) if is_logarithmic else np.array(centres, float)
     gaps = np.diff(places) if len(places) > 1 else np.array([abs(places[0]) or 1.0])
-    between = np.concatenate([places[:1] - gaps[:1] / 2, places + np.append(gaps, gaps[-1])[: len(places)] / 2])
+    between = np.concatenate(
+        [places[:1] - gaps[:1] / 2, places + np.append(gaps, gaps[-1])[: len(places)] / 2]
+    )
     return np.exp(between) if is_logarithmic else between

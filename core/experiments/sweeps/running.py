@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...linalg.threads import CORES
-from ...scenes.upload import read_files
 from ...progress import progress
 from ...scenes.solving import Extra
-from .own_parts import Function, OwnParts
+from ...scenes.upload import read_files
 from .journal import Journal
+from .own_parts import Function, OwnParts
 from .plan import Plan
 from .sweep import Sweep
 from .workers import hire

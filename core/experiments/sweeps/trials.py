@@ -1,18 +1,19 @@
 """A sweep's table of trials, which draws itself."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
-from pandas.plotting import PlotAccessor  # type: ignore[attr-defined]
+from pandas.plotting import PlotAccessor
 
 
+class _Plotting(PlotAccessor):
+    _parent: pd.DataFrame
 
-class _Plotting(PlotAccessor):  # type: ignore[misc]
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """The phase diagram. With pandas' own arguments, pandas' own plot."""
         if arguments or options.keys() - {"caption"}:
             return super().__call__(*arguments, **options)
-        from .figure import phase_diagram
+        from ...plots.phase import phase_diagram
 
         return phase_diagram(self._parent, **options)
 
@@ -25,6 +26,6 @@ class Trials(pd.DataFrame):
         return _Plotting(self)
 
     def _repr_html_(self) -> str:
-        table = pd.DataFrame(self).loc[:, :"seconds"]  # type: ignore[misc]
+        table = pd.DataFrame(self).loc[:, :"seconds"]
         rest = f"<p>{len(self):,} trials. Each row also has every setting and the version.</p>"
-        return self.plot().as_html() + table.to_html(max_rows=6) + rest
+        return f"{self.plot().as_html()}{table.to_html(max_rows=6)}{rest}"

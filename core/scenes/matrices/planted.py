@@ -40,7 +40,9 @@ class PlantedScene(MatrixScene, KnownTruth):
         self.planted = read_planted(self, 200, 5, self.capacity.side)
         self.sampling = self.form.choose("sampling", "uniform", SAMPLINGS, "Sampling")
         self.noise = self.form.choose("noise", "none", NOISES, "Noise", level=RELATIVE_LEVEL)
-        rivals = (*RIVALS, "robust") if isinstance(self.noise, Outliers) else RIVALS
+        rivals: tuple[str, ...] = (
+            (*RIVALS, "robust") if isinstance(self.noise, Outliers) else RIVALS
+        )
         rivals += tuple(kind.name for kind in from_file())
         self.read_solvers("svp", self.planted.rank, rivals=rivals, find_rank=False)
 

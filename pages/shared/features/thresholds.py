@@ -1,6 +1,7 @@
 """A sweep on the Thresholds page: its controls, and what a click on it opens."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,7 +13,7 @@ from core.export.parts import sweep_parts
 
 from ..paths import PAGES
 from ..server.trial_queue import share_of_workers
-from ..ui.downloads import download_scene, download_table
+from ..ui.downloads import download, download_scene, download_table
 from ..ui.figures import show_chart
 from ..ui.jobs import Job, follow
 from ..ui.messages import say
@@ -54,6 +55,9 @@ def show_sweep(page: Page[Plan], sweeping: Sweeping) -> None:
             st.button("Try again", on_click=page.desk.drop, args=(plan.page,))
         _picker(page)
         download_table("Export CSV", "threshold.csv", sweep.table)
+        with st.popover("Save the figure"):
+            for kind in "PDF", "SVG", "PNG":
+                download(kind, f"threshold.{kind.lower()}", partial(_figure, sweep, kind.lower()))
         download_html("threshold", page, lambda: sweep_parts(sweep))
         download_scene(plan, lambda: plan.trial_files)
         solver = solvers[0]
@@ -73,6 +77,12 @@ def show_sweep(page: Page[Plan], sweeping: Sweeping) -> None:
             say(f"Some trials were refused: {refusal}")
 
     follow(job, draw, seconds=0.5)
+
+
+def _figure(sweep: Sweep, kind: str) -> bytes:
+    from core.plots.phase import phase_diagram
+
+    return phase_diagram(sweep.table()).to_bytes(kind)
 
 
 def _picker(page: Page[Plan]) -> None:

@@ -12,14 +12,17 @@ import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
 
 from core.api.warm_up import rehearse
+from core.capacity import SOLVERS_VARIABLE
 from core.experiments.sweeps.workers import dismiss_local_workers
 from core.linalg.threads import solving
 from core.solvers import SOLVERS
+from core.solvers.own_file import watch
 
 from .guard import for_others
 from .mode import capacity
@@ -35,6 +38,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # For the server's whole life, rather than set and unset by every run. It comes before any
     # thread starts, as looking for BLAS while another thread loads a library can deadlock.
     with solving():
+        if path := os.environ.get(SOLVERS_VARIABLE):
+            watch(Path(path))
         if capacity().shared:  # a class can wait a few seconds for a server that is wholly ready
             await asyncio.to_thread(_get_ready)
         else:

@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.options import Declared
 from core.scenes import Scene
 from core.scenes.upload import Upload
-from core.solvers import LABELS
+from core.solvers.own_file import offered
 
 from ..server.streamlit_internals import release_uploads
 from ..state.settings import Settings
@@ -43,12 +43,12 @@ class Controls:
 
     def show(self, *patterns: str, clears: Iterable[str] = ()) -> None:
         """A change to one of these puts the settings in `clears` back to their defaults."""
-        owner = None
+        owner, labels = None, {kind.name: kind.label for kind in offered()}
         for key in self.matching(patterns):
             self._left.remove(key)
             self._clears[key] = list(clears)
-            if (prefix := key.partition(".")[0]) in LABELS and prefix != owner:
-                st.markdown(f"**{LABELS[owner := prefix]}**")
+            if (prefix := key.partition(".")[0]) in labels and prefix != owner:
+                st.markdown(f"**{labels[owner := prefix]}**")
             self._widget(self.form.fields[key], self.form.values[key])
 
     def fold(self, label: str, *patterns: str, expanded: bool = False) -> None:

@@ -18,6 +18,7 @@ from .lesson_view import show_step
 from .messages import complain
 from .notes import Notes
 from .shortcuts import OwnFile, offer_upload, shortcuts
+from .solver_file import follow_solver_file, read_solver_file
 
 _HISTORY = f"<script>{(ASSETS / 'history.js').read_text('utf-8')}</script>"
 _WITH_SETTINGS = '<label class="with-settings"><input type="checkbox">Settings</label>'
@@ -25,7 +26,7 @@ _WITH_SETTINGS = '<label class="with-settings"><input type="checkbox">Settings</
 
 class Page(Generic[AnyScene]):
     def __init__(self, kind: type[AnyScene], own: OwnFile | None = None) -> None:
-        self.desk = current_desk()
+        self.desk, self._solvers_stamp = current_desk(), read_solver_file()
         self.settings, self.scene = self.desk.settings(kind), self.desk.read(kind)
         self.controls = Controls(self.desk.views, self.settings, self.scene)
         self.notes = Notes(self.desk.views, self.settings)
@@ -49,6 +50,7 @@ class Page(Generic[AnyScene]):
             st.sidebar.button(label, type="tertiary", on_click=settings.open, args=({},))
         notices = st.container(gap="xsmall")
         with notices:
+            follow_solver_file(self._solvers_stamp)
             if not lesson:
                 st.markdown(watch_for)
             for complaint in settings.complaints:

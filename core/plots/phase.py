@@ -13,18 +13,19 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from ...arrays import Floats
-from ...plots.canvas import SMALL, WIDTH, Canvas, literal, name_axes
-from ...solvers.looks import looks
-from .plan import MEASURES
-from .recorded import Recorded
-from .rows import edges
-from .sweep import RECOVERED, UNFINISHED
+from ..arrays import Floats
+from ..display.looks import RunLook, looks_of
+from ..experiments.sweeps.plan import MEASURES
+from ..experiments.sweeps.recorded import Recorded
+from ..experiments.sweeps.rows import edges
+from ..experiments.sweeps.sweep import RECOVERED, UNFINISHED
+from ..solvers import SOLVERS
+from ..solvers.base import Solver
+from .canvas import DASHES, SMALL, WIDTH, Canvas, literal, name_axes
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
 
-DASHES: tuple[Any, ...] = "-", (0, (5, 1)), "-.", (0, (1, 1))
 MARKERS = "osD^vP"
 GREYS = LinearSegmentedColormap.from_list("success", ["0.62", "1"])  # lines show on all of it
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
@@ -60,7 +61,7 @@ def phase_diagram(trials: pd.DataFrame, caption: bool = True) -> Canvas:
             axes.set_title(literal([*sweep.solvers, "Together"][place]), fontsize=SMALL + 1)
 
     # The key and the caption are stacked at the foot, and the panels keep clear of them.
-    columns = 2 if count > 1 else 1
+    columns = 2
     key_height = 0.165 * math.ceil(len(key) / columns) + 0.1
     canvas.set_figheight(height := height - 0.5 + key_height)
     canvas.legend(
@@ -84,7 +85,7 @@ def phase_diagram(trials: pd.DataFrame, caption: bool = True) -> Canvas:
 def _diagrams(canvas: Canvas, panels: list[Axes], sweep: Recorded) -> dict[str, "Artist"]:
     """Draws each solver's panel, then the one that compares them; gives the key."""
     key: dict[str, Artist] = {}
-    for place, (solver, (colour, dash)) in enumerate(looks(sweep.solvers).items()):
+    for place, (solver, (colour, dash)) in enumerate(_looks(sweep).items()):
         cells = _cells(panels[place], sweep, solver)
         if sweep.measure == "success":
             style = {"color": colour, "ls": DASHES[dash], "marker": MARKERS[place % len(MARKERS)]}
@@ -113,11 +114,18 @@ def _diagrams(canvas: Canvas, panels: list[Axes], sweep: Recorded) -> dict[str, 
     return key
 
 
-_RING: dict[str, Any] = {"color": "0.2", "ls": "", "marker": "o", "ms": 4, "mfc": "none", "mew": 0.6}
+_RING: dict[str, Any] = {
+    "color": "0.2",
+    "ls": "",
+    "marker": "o",
+    "ms": 4,
+    "mfc": "none",
+    "mew": 0.6,
+}
 
 
 def _cells(axes: Axes, sweep: Recorded, solver: str) -> QuadMesh:
-    found: pd.Series[float]
+    found: Any
     colours: Any
     if sweep.measure == "success":
         found, colours, scale = sweep.share_of(RECOVERED), GREYS, Normalize(0, 1)
@@ -154,10 +162,16 @@ def _boundary(axes: Axes, sweep: Recorded, solver: str, style: Any) -> dict[str,
 def _curves(axes: Axes, sweep: Recorded) -> dict[str, "Artist"]:
     """For a picture or ratings, which have no rows."""
     errors, key = sweep.cells["error"].median(), {}
-    for solver, (colour, dash) in looks(sweep.solvers).items():
+    for solver, (colour, dash) in _looks(sweep).items():
         curve = errors[solver]
         (key[solver],) = axes.plot(curve.index, curve, color=colour, ls=DASHES[dash], marker="o")
     return dict(key)
+
+
+def _looks(sweep: Recorded) -> dict[str, RunLook]:
+    known = {kind.label: kind for kind in SOLVERS}
+    kinds = [known.get(label.partition(", ")[0], Solver) for label in sweep.solvers]
+    return dict(zip(sweep.solvers, looks_of(kinds), strict=True))
 
 
 def _logarithmic(axes: Axes, which: str) -> None:
