@@ -90,7 +90,7 @@ def check_picture_output(path: Path, *inputs: Path | None) -> None:
     check_output(path, *inputs, endings=[path.suffix.lower()])
 
 
-def restore_to(output: Path, picture: Picture, passes: Iterator[Progress]) -> None:
+def restore_to(output: Path, picture: Picture, passes: Iterator[Progress]) -> Picture:
     picture.check_fits(output.suffix)  # before the work
     with progress("Restoring") as report:
         for state in passes:
@@ -100,3 +100,4 @@ def restore_to(output: Path, picture: Picture, passes: Iterator[Progress]) -> No
     frames = f" {len(picture.frames):,} frames" if picture.later else ""
     noise = picture.amount(state.sigma)
     tell(f"Restored{frames} by {state.solver}, for noise of {noise}.")
+    return state.picture

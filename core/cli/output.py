@@ -1,8 +1,9 @@
 """The command's output files: checked before the work, and written whole or not at all."""
 
+import json
 import os
 import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TABLE_ENDINGS = ".csv", ".txt"
+WRITTEN = ".lowrank-lab"  # in a folder, the list of the files that the command put there
 
 
 def check_output(
@@ -47,6 +49,33 @@ def check_outputs(
         check_output(path, *inputs, endings=endings)
     if len({path.resolve() for path in files}) < len(files):
         raise InputError("Each output needs a file of its own.")
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse one that holds anything but an earlier `write_folder`'s work and hidden files."""
+    if not folder.is_dir():
+        if folder.exists():
+            raise InputError(f"{folder} is a file, and a folder is needed.")
+        check_output(folder, endings=[folder.suffix.lower()])
+        return
+    check_output(folder / WRITTEN, endings=[""])
+    if not (folder / WRITTEN).exists() and any(each.name[0] != "." for each in folder.iterdir()):
+        raise InputError(f"{folder} has other files, which might be lost. Name a new folder.")
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Files of an earlier call that are no longer wanted go. Any others stay."""
+    record = folder / WRITTEN
+    earlier = set(json.loads(record.read_bytes())) if record.exists() else set()
+    folder.mkdir(exist_ok=True)
+    write_whole(record, json.dumps(sorted(earlier | files.keys())).encode())  # if it is cut short
+    for name, data in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        write_whole(folder / name, data)
+    for path in list(folder.rglob("*")):
+        if path.relative_to(folder).as_posix() in earlier - files.keys():
+            path.unlink()
+    write_whole(record, json.dumps(sorted(files)).encode())
 
 
 def write_table(path: Path, table: "pd.DataFrame", *, index: bool = False) -> None:

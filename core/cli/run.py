@@ -7,8 +7,6 @@ from ..api.result import curves
 from ..catalogue.running import load
 from ..errors import InputError
 from ..experiments.sweeps.plan import Plan
-from ..export.parts import sweep_parts
-from ..export.single import one_file, scene_html
 from ..running.run import Run
 from ..scenes import SCENES, SolverScene
 from ..scenes.repair import Repair
@@ -31,29 +29,37 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    source, out = Path(arguments.scene), arguments.out
-    scene = load(arguments.scene, pairs(arguments.settings), {}).open()
+    from ..export.link import Link
+    from ..export.parts import repair_parts, sweep_parts
+    from ..export.single import link_html, one_file
+
+    source, out, html = Path(arguments.scene), arguments.out, arguments.html
+    saved = load(arguments.scene, pairs(arguments.settings), {})
+    link = Link.read(saved.page, saved.settings, saved.files)
+    scene = link.scene
     wanted, other = ("curves", "out") if isinstance(scene, SolverScene) else ("out", "curves")
     if getattr(arguments, other):
         raise InputError(f"A {scene.page} scene takes --{wanted}, not --{other}.")
-    html = arguments.html
-    check_output(html, source, endings=(".html", ".htm"))
+    check_output(html, source, getattr(arguments, wanted), endings=(".html", ".htm"))
     match scene:
         case SolverScene():
             check_output(arguments.curves, source)
             runs = _finish_runs(scene, arguments.curves, replay=bool(html))
-            if html:
-                write_whole(html, scene_html(scene, runs).encode())
+            page = html and link_html(link, runs)
         case Plan():
             check_output(out, source)
             sweep = sweep_plan(scene, out)
-            if html:
-                write_whole(html, one_file(scene, sweep_parts(sweep)).encode())
-        case Repair():
-            if not out:
-                raise InputError("Name the repaired picture with --out.")
+            page = html and one_file(link, sweep_parts(sweep))
+        case Repair() if out:
             check_picture_output(out, source)
-            restore_to(out, scene.picture, scene.passes())
+            repaired = restore_to(out, scene.picture, scene.passes())
+            page = html and one_file(link, repair_parts(scene.given, repaired))
+        case _:
+            if not html:
+                raise InputError("Name the repaired picture with --out.")
+            page = link_html(link)
+    if html:
+        write_whole(html, page.encode())
 
 
 def _finish_runs(scene: SolverScene, out: Path | None, replay: bool) -> dict[str, Run]:

@@ -30,27 +30,27 @@ def _of_settings(before: Scene, after: Scene) -> list[str]:
     for key, field in (old.fields | new.fields).items():
         if key in old.values and key in new.values:
             if old.values[key] != new.values[key]:
-                was, now = (_in_words(form.fields[key], form.values[key]) for form in (old, new))
-                changes.append(f"{_label(field)}: {was} → {now}")
+                was, now = (in_words(form.fields[key], form.values[key]) for form in (old, new))
+                changes.append(f"{label_of(field)}: {was} → {now}")
             continue
         # It came or went with another change, such as the algorithm's, so a default is no news.
         form, side = (old, "pinned") if key in old.values else (new, "now")
         if form.values[key] != field.default:
-            changes.append(f"{_label(field)}: {_in_words(field, form.values[key])} ({side})")
+            changes.append(f"{label_of(field)}: {in_words(field, form.values[key])} ({side})")
     return changes
 
 
-def _label(field: Declared) -> str:
+def label_of(field: Declared) -> str:
     """Several algorithms have a step."""
     owner = LABELS.get(field.name.partition(".")[0])
     return f"{field.option.label} of {owner}" if owner else field.option.label
 
 
-def _in_words(field: Declared, value: Any) -> str:
+def in_words(field: Declared, value: Any) -> str:
     if isinstance(value, list):
         if len(value) > 5:
             return f"{len(value)} chosen"
-        return ", ".join(_in_words(field, each) for each in value) or "none"
+        return ", ".join(in_words(field, each) for each in value) or "none"
     if value is None:
         return "automatic"
     if isinstance(value, bool):

@@ -12,6 +12,7 @@ from ..paths import ASSETS
 from .packs import Pack, as_script, plotly, program, styles
 
 SHARED = "lab"  # a site's folder of scripts, styles and data
+WITHOUT_CHARTS = "lesson", "compare"  # modules that need no Plotly
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Document:
 
     def packs(self) -> set[Pack]:
         parts = [part for each in (self.parts, *self.changes) for part in each]
-        return {plotly(), *(pack for part in parts for pack in part.packs())} if parts else set()
+        own = {pack for part in parts for pack in part.packs()}
+        return own | {plotly() for part in parts if part.module not in WITHOUT_CHARTS}
 
     def one_file(self) -> str:
         packs = [*sorted(self.packs(), key=lambda pack: pack.name), program()]
@@ -88,10 +90,6 @@ def file_of(pack: Pack) -> str:
 
 def shared_files() -> dict[str, str]:
     return {_sheet_file(): styles(), file_of(program()): program().script}
-
-
-def folded(summary: str, html: str) -> str:
-    return f"<details><summary>{escape(summary)}</summary>{html}</details>"
 
 
 @cache

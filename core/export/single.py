@@ -11,13 +11,18 @@ from ..catalogue.running import load
 from ..course.card import card
 from ..course.lesson import Place
 from ..errors import InputError
+from ..experiments.papers.choice import PaperChoice
+from ..experiments.papers.figure import Figure, Point
 from ..running.run import Run
 from ..scenes import Scene, SolverScene
-from .document import Document, Part, folded
-from .parts import player
-from .recording import endings_of
+from .document import Document, Part
+from .footer import footer
+from .link import Link
+from .parts import heading, paper_parts
 from .results import scene_of
-from .studio import Studio
+from .studio import Studio, share_of_file
+
+PAPERS = "The papers' figures"
 
 
 def to_html(
@@ -32,7 +37,8 @@ def to_html(
     last iterate, so the others are worked out again from its seed.
     """
     if isinstance(source, str | PathLike):
-        return scene_html(load(source, settings or {}, files or {}).open())
+        saved = load(source, settings or {}, files or {})
+        return link_html(Link.read(saved.page, saved.settings, saved.files))
     if settings or files:
         raise InputError("Settings and files go with a page's name or a scene file.")
     if isinstance(source, Scene):
@@ -50,25 +56,37 @@ def to_html(
 
 def scene_html(scene: Scene, runs: Mapping[str, Run] | None = None) -> str:
     """With `runs` of this scene as they stand, or else with new ones, to their ends."""
-    if runs is None:
-        return one_file(scene, Studio().parts(scene))
-    assert isinstance(scene, SolverScene)
-    return one_file(scene, [player(scene, endings_of(scene, runs))])
+    return link_html(Link(scene), runs)
 
 
-def one_file(scene: Scene, parts: Sequence[Part], place: Place | None = None) -> str:
+def link_html(link: Link, runs: Mapping[str, Run] | None = None) -> str:
+    studio = Studio(share_of_file(link))
+    if runs:
+        studio.adopt(link.scene, runs)
+    return one_file(link, studio.parts(link))
+
+
+def one_file(link: Link, parts: Sequence[Part]) -> str:
     """Under the lesson's words, if the scene is one of its steps."""
-    title = place.lesson.title if place else _title(scene)
-    header = f"<h1>{escape(title)} <small>Low-Rank Lab</small></h1>"
-    words = _card(place, scene) if place else ""
-    return Document(title, header, words, parts, footer=_settings(scene)).one_file()
+    place = link.place
+    title = place.lesson.title if place else _title(link.scene)
+    words = _card(place, link.scene) if place else ""
+    return Document(title, _header(title), words, parts, footer=footer(link)).one_file()
+
+
+def figures_html(figures: Sequence[tuple[Figure, list[Point]]]) -> str:
+    parts = [part for each in figures for part in (heading(each[0].title), *paper_parts(*each))]
+    return Document(PAPERS, _header(PAPERS), parts=parts).one_file()
+
+
+def _header(title: str) -> str:
+    return f"<h1>{escape(title)} <small>Low-Rank Lab</small></h1>"
 
 
 def _title(scene: Scene) -> str:
     if isinstance(scene, SolverScene):
         return f"{scene.page.title()}: {', '.join(scene.solvers)}"
-    figure = getattr(scene, "figure", None)
-    return figure.title if figure else scene.page.title()
+    return scene.figure.title if isinstance(scene, PaperChoice) else scene.page.title()
 
 
 def _card(place: Place, scene: Scene) -> str:
@@ -76,21 +94,3 @@ def _card(place: Place, scene: Scene) -> str:
     step, made = place.step, place.step.change_in(scene.form)
     said = [] if made is None else [f"**{step.changes[made].label}.** {step.changes[made].outcome}"]
     return card(replace(step, explanation="\n\n".join([step.explanation, *said]), changes=()))
-
-
-def _settings(scene: Scene) -> str:
-    """Those that could quote an uploaded file, such as its columns and sheets, are left out."""
-    items = []
-    for key, value in scene.form.values.items():
-        field = scene.form.fields[key]
-        if value in (None, []) or (scene.used and not isinstance(value, int | float)):
-            continue
-        owner = f"{key.rpartition('.')[0]}: " if "." in key else ""
-        items.append(f"<li>{escape(f'{owner}{field.option.label}: {_said(value)}')}</li>")
-    return folded("Settings", f'<ul class="settings">{"".join(items)}</ul>') if items else ""
-
-
-def _said(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return ", ".join(value) if isinstance(value, list) else str(value)

@@ -1,40 +1,88 @@
-"""Working a scene out to its end, to show it. What several pages show is worked out once."""
+"""Working scenes out to their ends, to show them. What several pages show is worked out once."""
+
+from collections.abc import Callable, Mapping
 
 from ..data import movielens
+from ..display.views import VIEWS
 from ..errors import InputError
 from ..experiments.papers.choice import PaperChoice
 from ..experiments.papers.figure import Setup
 from ..experiments.sweeps.plan import Plan
 from ..experiments.sweeps.running import run_sweep
 from ..experiments.sweeps.workers import hire
-from ..linalg.threads import CORES
+from ..linalg.threads import CORES, solving
+from ..running.run import Run
 from ..scenes import Scene, SolverScene
+from ..scenes.repair import Repair
 from ..scenes.upload import read_file
 from .document import Part
-from .parts import paper_parts, player, sweep_parts
+from .link import Link
+from .packs import Pack
+from .parts import paper_parts, player, repair_parts, staged, sweep_parts
 from .recording import FILE_BYTES, endings_of
 
 
 class Studio:
     def __init__(self, run_bytes: int = FILE_BYTES, workers: int = CORES) -> None:
         self._run_bytes, self._workers = run_bytes, workers
-        self._made: dict[str, list[Part]] = {}
+        self._made: dict[tuple[str, str], list[Part]] = {}
+        self._latest: tuple[str, Mapping[str, Run]] = "", {}  # runs are too large to keep all
 
-    def parts(self, scene: Scene) -> list[Part]:
-        if scene.identity not in self._made:
-            self._made[scene.identity] = self._make(scene)
-        return self._made[scene.identity]
+    def adopt(self, scene: Scene, runs: Mapping[str, Run]) -> None:
+        """Show these runs of the scene as they stand, and not new ones."""
+        self._latest = scene.identity, runs
 
-    def _make(self, scene: Scene) -> list[Part]:
+    def parts(self, link: Link) -> list[Part]:
+        scene, pinned = link.scene, link.pinned
+        if link.view:
+            return self._once(scene, link.view, lambda: [self._view(link.view, scene)])
+        parts = self._own(scene)
+        if not isinstance(scene, SolverScene):
+            return parts
+        compared = pinned and not Link(pinned).view and self._own(pinned)[0]
+        return [staged(link, parts[0], compared or None)]
+
+    def _once(self, scene: Scene, view: str, make: Callable[[], list[Part]]) -> list[Part]:
+        if (key := (scene.identity, view)) not in self._made:
+            self._made[key] = make()
+        return self._made[key]
+
+    def _runs(self, scene: SolverScene) -> Mapping[str, Run]:
+        if self._latest[0] != scene.identity:
+            self.adopt(scene, scene.runs(replay=True))
+            for run in self._latest[1].values():
+                run.finish()
+        return self._latest[1]
+
+    def _view(self, name: str, scene: Scene) -> Part:
+        view = VIEWS[name]
+        if not view.suits(scene):
+            raise InputError(f"The view {name} does not suit these settings.")
+        runs = self._runs(scene) if view.needs_runs and isinstance(scene, SolverScene) else {}
+        with solving():
+            return Part("view", Pack.of(view.show(scene, runs)))
+
+    def _own(self, scene: Scene) -> list[Part]:
+        """What the scene's own page shows."""
+        return self._once(scene, "", lambda: self._work_out(scene))
+
+    def _work_out(self, scene: Scene) -> list[Part]:
         match scene:
             case SolverScene():
-                runs = {label: run.finish() for label, run in scene.runs(replay=True).items()}
-                return [player(scene, endings_of(scene, runs), self._run_bytes)]
+                return [player(scene, endings_of(scene, self._runs(scene)), self._run_bytes)]
             case Plan():
                 return sweep_parts(run_sweep(scene, self._workers, None, None))
-            case PaperChoice():
-                files = {path.name: read_file(path) for path in movielens.cached()}
-                with hire(self._workers, None) as workers:
-                    points = scene.figure.compute(Setup(scene.full, files, workers))
-                    return paper_parts(scene.figure, [point for point in points if point])
-        raise InputError(f"A {scene.page} scene cannot be exported.")
+            case Repair():
+                *_, last = scene.passes()
+                assert last.picture
+                return repair_parts(scene.given, last.picture)
+        assert isinstance(scene, PaperChoice)
+        files = {path.name: read_file(path) for path in movielens.cached()}
+        with hire(self._workers, None) as workers:
+            points = scene.figure.compute(Setup(scene.full, files, workers))
+            return paper_parts(scene.figure, [point for point in points if point])
+
+
+def share_of_file(link: Link) -> int:
+    """The bytes that each of its races may take."""
+    return FILE_BYTES // 2 if link.pinned else FILE_BYTES

@@ -12,6 +12,11 @@ import streamlit as st
 from core.api.pictures import Progress
 from core.arrays import Flags
 from core.data.picture_file import Picture
+from core.display.repairs import before_and_after, picture_uri
+from core.errors import InputError
+from core.export.document import Part
+from core.export.packs import Pack
+from core.export.parts import words
 from core.pictures.levels import Span
 from core.scenes.repair import PAINTING, PREVIEW, Draft, Repair, Stroke
 from core.scenes.upload import Upload
@@ -20,7 +25,7 @@ from ..ui.components import mount
 from ..ui.downloads import download
 from ..ui.jobs import Job, follow
 from ..ui.page import Page
-from .repair_views import mask_uri, picture_uri, removed_uri, show_noise
+from .repair_views import mask_uri, show_noise
 
 UNPAINTED: dict[str, Any] = {"strokes": [], "spot": None}
 CONTRAST = "Show with more contrast"
@@ -123,9 +128,7 @@ class Bench:
             self._drawn = (
                 source,
                 {
-                    "before": picture_uri(before, self.span),
-                    "after": after and picture_uri(after, self.span),
-                    "removed": after and removed_uri(before, after, self.span),
+                    **before_and_after(before, after, self.span),
                     "specks": mask_uri(dust, PREVIEW**2)
                     if dust is not None and dust.any()
                     else None,
@@ -133,6 +136,13 @@ class Bench:
                 },
             )
         return self._drawn[1]
+
+    def web_page_parts(self) -> list[Part]:
+        """The comparison as it stands on the page."""
+        images = self.images()
+        if not self.preview.job.finished:
+            raise InputError("The preview is still being worked out. Try again when it is done.")
+        return [Part("compare", Pack.of(images)), words(images["words"])]
 
     def show_comparison(self) -> None:
         def draw() -> None:

@@ -12,23 +12,9 @@ from core.data.picture_file import Picture
 from core.display.charts import COLOURS
 from core.display.panels import data_uri
 from core.display.traces import line
-from core.pictures.levels import Span
 from core.pictures.noise_model import DETAIL_SIZES, TONES
 
 from ..ui.figures import show_figure
-
-REMOVED_GAIN = 4
-
-
-def picture_uri(picture: Picture, span: Span) -> str:
-    tones = Picture.from_values(picture.on_white(span)).tones
-    return data_uri(Image.fromarray(tones), exact=False, quality=95)
-
-
-def removed_uri(before: Picture, after: Picture, span: Span) -> str:
-    """Mid-grey where nothing changed."""
-    change = (before.tones.astype(float) - after.tones) / (span[1] - span[0])
-    return picture_uri(Picture(0.5 + REMOVED_GAIN * np.nan_to_num(change).clip(-1, 1)), (0, 1))
 
 
 def mask_uri(mask: Flags, most_pixels: int) -> str:

@@ -11,14 +11,13 @@ from fnmatch import fnmatch
 from typing import Any, Self, TypeVar
 
 from core.capacity import Capacity
+from core.catalogue.pin import Pin, take_pin
 from core.course.lesson import LESSON, STEP, Place
 from core.course.reading import find_place
 from core.errors import InputError
 from core.scenes.base import Scene, Slot
 from core.scenes.form import Form
 from core.scenes.upload import Upload, stamp_of
-
-from .pin import Pin, take_pin
 
 HIDE, VEIL, CHART = "hide", "veil", "chart"  # they change what is shown, not what is run
 LONGEST_IN_LINK = 1000  # characters of one setting; servers refuse very long addresses

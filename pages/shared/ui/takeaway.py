@@ -9,8 +9,10 @@ import streamlit as st
 
 from core.api.result import curves
 from core.export.document import Part
-from core.export.parts import player, with_options
+from core.export.link import Link
+from core.export.parts import player, staged
 from core.export.single import one_file
+from core.export.studio import share_of_file
 
 from ..player.animation import animate
 from ..player.playback import Playback, Shown
@@ -50,17 +52,30 @@ def show_takeaway(page: Page[Any], playback: Playback) -> None:
 
 
 def download_html(name: str, page: Page[Any], parts: Callable[[], Sequence[Part]]) -> None:
-    def make() -> bytes:
-        return one_file(page.scene, parts(), page.settings.place).encode()
+    download("Web page, HTML", f"{name}.html", lambda: one_file(_link_of(page), parts()).encode())
 
-    download("Web page, HTML", f"{name}.html", make)
+
+def _link_of(page: Page[Any]) -> Link:
+    settings, pinned = page.settings, getattr(page, "pinned", None)
+    return Link(
+        page.scene,
+        pinned.scene if pinned else None,
+        settings.place,
+        settings.veiled,
+        chart=settings.chart,
+        waiting=bool(settings.place),
+    )
 
 
 def _player(page: Page[Any], playback: Playback) -> Part:
-    settings, endings = page.settings, playback.solve(PATIENCE)
-    with GATE.ahead():
-        part = player(playback.scene, endings)
-    return with_options(part, veiled=settings.veiled, paused=bool(settings.place))
+    link, pinned = _link_of(page), getattr(page, "pinned", None)
+
+    def recorded(race: Playback) -> Part:
+        endings = race.solve(PATIENCE)
+        with GATE.ahead():
+            return player(race.scene, endings, share_of_file(link))
+
+    return staged(link, recorded(playback), pinned and recorded(pinned))
 
 
 def _curves(playback: Playback, shown: Shown) -> bytes:

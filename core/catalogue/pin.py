@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.scenes.form import Form
-from core.scenes.upload import Upload, stamp_of
+from ..scenes.form import Form
+from ..scenes.upload import Upload, stamp_of
 
 PIN = "pin"  # in an address. With pin.KEY=VALUE, the pinned run differs from the page's in KEY
 SAME_FILES = "true"  # or else the stamp of the pinned run's own

@@ -1,0 +1,44 @@
+"""Write the lessons as a static course, for any web host."""
+
+from argparse import ArgumentParser, Namespace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ..errors import InputError
+from ..linalg.threads import CORES
+from .flags import tell
+from .output import check_folder, write_folder
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", type=Path, metavar="FOLDER", help="new, empty, or an earlier site"
+    )
+    parser.add_argument(
+        "--only", nargs="+", metavar="NAME", help="these lessons, by file name; * matches anything"
+    )
+    parser.add_argument("--title", default="Low-Rank Lab", help="of the course")
+    parser.add_argument(
+        "--workers", type=int, default=CORES, help="for sweeps; by default, all cores"
+    )
+
+
+def execute(arguments: Namespace) -> None:
+    from ..course.reading import read_lessons
+    from ..export.site import INDEX, RUN_BYTES, site_files
+    from ..export.studio import Studio
+
+    lessons, faults = read_lessons()
+    if faults:
+        raise InputError(" ".join(faults))
+    patterns = [pattern.removesuffix(".toml") for pattern in arguments.only or ["*"]]
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in lessons):
+            raise InputError(f"There is no lesson {pattern}. Choose from {', '.join(lessons)}.")
+    chosen = {n: each for n, each in lessons.items() if any(fnmatchcase(n, p) for p in patterns)}
+    check_folder(arguments.folder)
+    files = site_files(chosen, arguments.title, Studio(RUN_BYTES, arguments.workers), tell)
+    contents = {name: text.encode() for name, text in files.items()}
+    write_folder(arguments.folder, contents)
+    megabytes = sum(map(len, contents.values())) / 1e6
+    print(f"Wrote {len(contents)} files, {megabytes:.0f} MB. Open {arguments.folder / INDEX}")

@@ -1,0 +1,72 @@
+"""A scene with all else that a page's address can say: its lesson, its pin, and how it is shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from ..catalogue.pin import take_pin
+from ..course.lesson import LESSON, STEP, Place
+from ..course.reading import SCENES, find_place
+from ..errors import InputError
+from ..scenes import Scene
+from ..scenes.matrices import TinyScene
+from ..scenes.upload import Upload
+
+
+@dataclass(frozen=True)
+class Link:
+    scene: Scene
+    pinned: Scene | None = None  # to compare with
+    place: Place | None = None
+    veiled: bool = False
+    presenting: bool = False
+    chart: str = ""  # how the title of the largest chart starts, if not as the lesson says
+    waiting: bool = False  # for a prediction, and then for Play
+
+    @classmethod
+    def read(cls, page: str, settings: Mapping[str, Any], files: Mapping[str, Upload]) -> Self:
+        given = dict(settings)
+        place = find_place(given.pop(LESSON), given.pop(STEP, 1), page) if LESSON in given else None
+        return cls._of(page, given, files, place)
+
+    @classmethod
+    def of_step(cls, place: Place, change: int | None = None) -> Self:
+        """As in the app, a change plays at once, with the step's own run pinned beside it."""
+        link = cls._of(place.step.page, {}, {}, place)
+        if change is None:
+            return link
+        changed = cls._of(place.step.page, place.step.changes[change].settings, {}, place)
+        return replace(changed, pinned=link.scene, waiting=False)
+
+    @classmethod
+    def _of(
+        cls, page: str, given: Mapping[str, Any], files: Mapping[str, Upload], place: Place | None
+    ) -> Self:
+        of_lesson = place.step.settings if place else {}
+        settings = {**of_lesson, **given}
+        settings.pop("hide", None)  # an exported page has no controls
+        veiled, presenting = (_is_on(settings.pop(key, "")) for key in ("veil", "present"))
+        chart, pin = str(settings.pop("chart", "")), take_pin(settings, files, None)
+        scene, pinned = SCENES[page](settings, files), pin and SCENES[page](pin.chosen, pin.files)
+        refusals = pinned.form.refusals.values() if pinned else ()
+        for complaint in *scene.form.complaints(of_lesson), *refusals:
+            raise InputError(complaint)
+        return cls(scene, pinned, place, veiled, presenting, chart, waiting=bool(place))
+
+    @property
+    def view(self) -> str:
+        """The name of the view that takes the player's place, if one does."""
+        is_tiny = isinstance(self.scene, TinyScene)
+        return (self.place.step.view if self.place else "") or ("svp-step" if is_tiny else "")
+
+    def player_options(self) -> dict[str, Any]:
+        return {
+            "veiled": self.veiled,
+            "paused": self.waiting,
+            "presenting": self.presenting,
+            "chart": self.chart or (self.place.step.chart if self.place else ""),
+        }
+
+
+def _is_on(value: object) -> bool:
+    return str(value).lower() in ("true", "1")

@@ -1,0 +1,112 @@
+"""The course as a folder of web pages, with every step and every suggested change worked out."""
+
+from collections.abc import Callable, Iterator, Mapping
+from html import escape
+from urllib.parse import quote
+
+from ..course.card import card
+from ..course.lesson import Lesson, Place, places
+from ..course.prose import glossary_html
+from ..errors import InputError
+from .document import Document, Part, file_of, shared_files
+from .footer import footer
+from .link import Link
+from .parts import words
+from .studio import Studio
+
+INDEX, GLOSSARY = "index.html", "glossary.html"
+RUN_BYTES = 2_000_000  # less than one file's: a student fetches a run with every step
+Tell = Callable[[str], None]
+
+
+def site_files(
+    lessons: Mapping[str, Lesson], title: str, studio: Studio, tell: Tell
+) -> dict[str, str]:
+    """Each file's text, by its path within the site."""
+    course, files = places(lessons), shared_files()
+    documents = {INDEX: _index(lessons, title), GLOSSARY: _glossary(title)}
+    for at, place in enumerate(course):
+        number = list(lessons).index(place.lesson.name) + 1
+        if not place.index:
+            tell(f"Lesson {number} of {len(lessons)}: {place.lesson.title}")
+        neighbours = course[at - 1] if at else None, course[at + 1] if course[at + 1 :] else None
+        changes = range(len(place.step.changes))
+        parts, *changed = (_parts(studio, place, change, tell) for change in (None, *changes))
+        documents[_file(place)] = Document(
+            f"{place.lesson.title} · {title}",
+            _header(place, number, *neighbours),
+            card(place.step),
+            parts,
+            changed,
+            footer(Link.of_step(place)) + f'<p><a href="{GLOSSARY}">Glossary</a></p>',
+        )
+    for name, document in documents.items():
+        files |= {file_of(pack): pack.script for pack in document.packs()}
+        files[name] = document.in_site()
+    return files
+
+
+def _parts(studio: Studio, place: Place, change: int | None, tell: Tell) -> list[Part]:
+    """A step that needs the student's own file still has its words."""
+    try:
+        return studio.parts(Link.of_step(place, change))
+    except InputError as error:
+        tell(f"Step {place.index + 1} of {place.lesson.name} has a note for a picture: {error}")
+        return [words(f"This needs the app. {error}")]
+
+
+def _file(place: Place) -> str:
+    return f"{place.lesson.name}-step-{place.index + 1}.html"
+
+
+def _link(place: Place, label: str, relation: str = "bookmark") -> str:
+    return f'<a href="{quote(_file(place))}" rel="{relation}">{escape(label)}</a>'
+
+
+def _header(place: Place, number: int, before: Place | None, after: Place | None) -> str:
+    lesson, links = place.lesson, [f'<a href="{INDEX}" rel="contents">Lessons</a>']
+    if before:
+        links.append(_link(before, "Back", "prev"))
+    if after:
+        links.append(_link(after, "Next" if after.index else "Next lesson", "next"))
+    else:
+        links.append(f'<a href="{INDEX}" rel="next">Finish</a>')
+    steps = f"Step {place.index + 1} of {len(lesson.steps)}" if len(lesson.steps) > 1 else ""
+    heading = f"<h1>{number}. {escape(lesson.title)} <small>{steps}</small></h1>"
+    return f"{heading}<nav>{''.join(links)}</nav>"
+
+
+def _index(lessons: Mapping[str, Lesson], title: str) -> Document:
+    first = Place(next(iter(lessons.values())))
+    welcome = (
+        "Each step shows something and asks what you expect. Make your prediction, try it, and "
+        "then open Explain. Tap a dotted word or a formula for its meaning."
+    )
+    contents = (
+        f'<div class="contents"><h1>{escape(title)}</h1><p>{welcome}</p>'
+        f'<nav>{_link(first, "Start the course", "next")} <a href="{GLOSSARY}">Glossary</a></nav>'
+        f"{''.join(_lists(list(lessons.values())))}</div>"
+    )
+    return Document(title, footer=contents)
+
+
+def _lists(lessons: list[Lesson]) -> Iterator[str]:
+    """One for each part of the course, numbered throughout."""
+    starts = [at for at, lesson in enumerate(lessons) if lesson.part or not at]
+    for start, end in zip(starts, [*starts[1:], None], strict=True):
+        if lessons[start].part:
+            yield f"<h2>{escape(lessons[start].part)}</h2>"
+        items = "".join(
+            f"<li>{_link(Place(lesson), lesson.title)} <small>{_length(lesson)}</small></li>"
+            for lesson in lessons[start:end]
+        )
+        yield f'<ol start="{start + 1}">{items}</ol>'
+
+
+def _length(lesson: Lesson) -> str:
+    return f"{len(lesson.steps)} steps" if len(lesson.steps) > 1 else "1 step"
+
+
+def _glossary(title: str) -> Document:
+    header = f'<h1>Glossary</h1><nav><a href="{INDEX}" rel="contents">Lessons</a></nav>'
+    return Document(f"Glossary · {title}", header, footer=glossary_html())
