@@ -14,8 +14,8 @@ def before_and_after(before: Picture, after: Picture | None, span: Span) -> dict
     """As compare.js takes them."""
     return {
         "before": picture_uri(before, span),
-        "after": after and picture_uri(after, span),
-        "removed": after and _removed_uri(before, after, span),
+        "after": picture_uri(after, span) if after else None,
+        "removed": _removed_uri(before, after, span) if after else None,
     }
 
 

@@ -47,7 +47,8 @@ class Link:
         settings.pop("hide", None)  # an exported page has no controls
         veiled, presenting = (_is_on(settings.pop(key, "")) for key in ("veil", "present"))
         chart, pin = str(settings.pop("chart", "")), take_pin(settings, files, None)
-        scene, pinned = SCENES[page](settings, files), pin and SCENES[page](pin.chosen, pin.files)
+        scene = SCENES[page](settings, files)
+        pinned = SCENES[page](pin.chosen, pin.files) if pin else None
         refusals = pinned.form.refusals.values() if pinned else ()
         for complaint in *scene.form.complaints(of_lesson), *refusals:
             raise InputError(complaint)
