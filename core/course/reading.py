@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..catalogue import KINDS
+from ..display.views import VIEWS
 from ..errors import InputError
 from ..experiments.papers.choice import PaperChoice
 from ..paths import ASSETS
@@ -20,7 +21,6 @@ from .lesson import Change, Lesson, Place, Step
 
 FOLDER_VARIABLE = "LOWRANK_LAB_LESSONS"
 SCENES: dict[str, type[Scene]] = {**KINDS, PaperChoice.page: PaperChoice}
-VIEWS: dict[str, object] = {}
 CHARTS = {
     "error": "RMSE",
     "spectrum": diagnostics.SPECTRUM.title,

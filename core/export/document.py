@@ -44,6 +44,8 @@ class Document:
     parts: Sequence[Part] = ()
     changes: Sequence[Sequence[Part]] = ()  # what each of the card's changes shows instead
     footer: str = ""
+    withheld: bool = False  # the parts wait for a prediction
+    presenting: bool = False  # on opening
 
     def packs(self) -> set[Pack]:
         parts = [part for each in (self.parts, *self.changes) for part in each]
@@ -62,7 +64,12 @@ class Document:
 
     def _html(self, style: str, scripts: str) -> str:
         shown = {AS_IT_WAS: self.parts, **dict(enumerate(self.changes))}
-        plan = {change: [part.message() for part in parts] for change, parts in shown.items()}
+        plan = {
+            "folder": SHARED,
+            "shown": {change: [part.message() for part in each] for change, each in shown.items()},
+            "withheld": self.withheld,
+            "presenting": self.presenting,
+        }
         needs_script = "<noscript>The pictures and charts need JavaScript.</noscript>"
         return f"""<!doctype html>
 <html lang="en">
@@ -78,7 +85,7 @@ class Document:
 <div class="lesson" id="card">{self.card}</div>
 <main>{needs_script if self.parts else ""}</main>
 <footer>{self.footer}</footer>
-<script type="application/json" id="plan">{as_script({"folder": SHARED, "shown": plan})}</script>
+<script type="application/json" id="plan">{as_script(plan)}</script>
 {scripts}</body>
 </html>
 """

@@ -7,8 +7,9 @@ from typing import Any, Self
 from ..catalogue.pin import take_pin
 from ..course.lesson import LESSON, STEP, Place
 from ..course.reading import SCENES, find_place
+from ..display.views import VIEWS
 from ..errors import InputError
-from ..scenes import Scene
+from ..scenes import Scene, SolverScene
 from ..scenes.matrices import TinyScene
 from ..scenes.upload import Upload
 
@@ -57,14 +58,25 @@ class Link:
     @property
     def view(self) -> str:
         """The name of the view that takes the player's place, if one does."""
-        is_tiny = isinstance(self.scene, TinyScene)
-        return (self.place.step.view if self.place else "") or ("svp-step" if is_tiny else "")
+        name = self.place.step.view if self.place else ""
+        if name and VIEWS[name].suits(self.scene):
+            return name
+        return "svp-step" if isinstance(self.scene, TinyScene) else ""
+
+    @property
+    def has_player(self) -> bool:
+        return isinstance(self.scene, SolverScene) and not self.view
+
+    @property
+    def withholds(self) -> bool:
+        """Whether it is a finished result, which would give the step's answer away."""
+        is_result = VIEWS[self.view].needs_runs if self.view else not self.has_player
+        return self.waiting and is_result
 
     def player_options(self) -> dict[str, Any]:
         return {
             "veiled": self.veiled,
             "paused": self.waiting,
-            "presenting": self.presenting,
             "chart": self.chart or (self.place.step.chart if self.place else ""),
         }
 

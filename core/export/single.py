@@ -71,7 +71,9 @@ def one_file(link: Link, parts: Sequence[Part]) -> str:
     place = link.place
     title = place.lesson.title if place else _title(link.scene)
     words = _card(place, link.scene) if place else ""
-    return Document(title, _header(title), words, parts, footer=footer(link)).one_file()
+    return Document(
+        title, _header(title), words, parts, (), footer(link), link.withholds, link.presenting
+    ).one_file()
 
 
 def figures_html(figures: Sequence[tuple[Figure, list[Point]]]) -> str:

@@ -30,7 +30,7 @@ def site_files(
         if not place.index:
             tell(f"Lesson {number} of {len(lessons)}: {place.lesson.title}")
         neighbours = course[at - 1] if at else None, course[at + 1] if course[at + 1 :] else None
-        changes = range(len(place.step.changes))
+        link, changes = Link.of_step(place), range(len(place.step.changes))
         parts, *changed = (_parts(studio, place, change, tell) for change in (None, *changes))
         documents[_file(place)] = Document(
             f"{place.lesson.title} · {title}",
@@ -38,7 +38,9 @@ def site_files(
             card(place.step),
             parts,
             changed,
-            footer(Link.of_step(place)) + f'<p><a href="{GLOSSARY}">Glossary</a></p>',
+            footer(link) + f'<p><a href="{GLOSSARY}">Glossary</a></p>',
+            link.withholds,
+            link.presenting,
         )
     for name, document in documents.items():
         files |= {file_of(pack): pack.script for pack in document.packs()}
@@ -51,7 +53,7 @@ def _parts(studio: Studio, place: Place, change: int | None, tell: Tell) -> list
     try:
         return studio.parts(Link.of_step(place, change))
     except InputError as error:
-        tell(f"Step {place.index + 1} of {place.lesson.name} has a note for a picture: {error}")
+        tell(f"Step {place.index + 1} of {place.lesson.name} has a note, and no picture: {error}")
         return [words(f"This needs the app. {error}")]
 
 

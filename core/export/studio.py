@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 
 from ..data import movielens
 from ..display.views import VIEWS
-from ..errors import InputError
 from ..experiments.papers.choice import PaperChoice
 from ..experiments.papers.figure import Setup
 from ..experiments.sweeps.plan import Plan
@@ -37,10 +36,10 @@ class Studio:
         if link.view:
             return self._once(scene, link.view, lambda: [self._view(link.view, scene)])
         parts = self._own(scene)
-        if not isinstance(scene, SolverScene):
+        if not link.has_player:
             return parts
-        compared = pinned and not Link(pinned).view and self._own(pinned)[0]
-        return [staged(link, parts[0], compared or None)]
+        compared = self._own(pinned)[0] if pinned and Link(pinned).has_player else None
+        return [staged(link, parts[0], compared)]
 
     def _once(self, scene: Scene, view: str, make: Callable[[], list[Part]]) -> list[Part]:
         if (key := (scene.identity, view)) not in self._made:
@@ -56,8 +55,6 @@ class Studio:
 
     def _view(self, name: str, scene: Scene) -> Part:
         view = VIEWS[name]
-        if not view.suits(scene):
-            raise InputError(f"The view {name} does not suit these settings.")
         runs = self._runs(scene) if view.needs_runs and isinstance(scene, SolverScene) else {}
         with solving():
             return Part("view", Pack.of(view.show(scene, runs)))

@@ -54,7 +54,7 @@ def test_a_course_is_walked_from_the_disk(offline, tmp_path, monkeypatch):
     expect(offline.player).to_have_attribute("data-iteration", "5")
     page.get_by_role("link", name="Next").click()
     offline.shows("Step 2 of 3")
-    expect(page.locator("main[data-change] .view")).to_be_visible()
+    expect(page.locator("main[data-change] .explainer")).to_be_visible()
     page.get_by_role("link", name="Next").click()
     offline.shows("This needs the app.")
     page.get_by_role("link", name="Finish").click()
@@ -72,8 +72,9 @@ def test_the_browser_multiplies_factors_into_the_servers_pictures(offline, tmp_p
     for panel in Stage(scene.preview(), "").painter()(runs["SVP"].estimate):
         offline.page.click(f"[data-panel={panel.id}]")
         canvas = offline.page.locator(f".main [data-panel={panel.id}] canvas")
-        drawn = np.reshape(canvas.evaluate(PIXELS), (40, -1, 4))[..., :3]
-        assert np.abs(drawn - np.asarray(panel.image())[:40]).mean() < 1
+        zoom = canvas.evaluate("canvas => canvas.width") // panel.grid.shape[1]
+        drawn = np.reshape(canvas.evaluate(PIXELS), (40, -1, 4))[::zoom, ::zoom, :3]
+        assert np.abs(drawn - np.asarray(panel.image())[: len(drawn)]).mean() < 1
 
 
 def test_one_file_plays_in_a_sandboxed_frame_and_labels_stay_text(offline, tmp_path):

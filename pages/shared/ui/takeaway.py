@@ -62,7 +62,8 @@ def _link_of(page: Page[Any]) -> Link:
         pinned.scene if pinned else None,
         settings.place,
         settings.veiled,
-        chart=settings.chart,
+        page.desk.address.presenting,
+        settings.chart,
         waiting=bool(settings.place),
     )
 
