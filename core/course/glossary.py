@@ -32,7 +32,7 @@ TERMS, SYMBOLS = _entries(_FILE["terms"]), _entries(_FILE["symbols"])
 _TERM_FORMS = {form[0].upper() + form[1:]: entry for form, entry in TERMS.items()} | TERMS
 _TERM = re.compile(rf"(?<![\w-])({_any_of(_TERM_FORMS)})s?(?!\w)")
 _WORDS = r"\\(?:text|operatorname)\{[^}]*\}"
-_TOKEN = re.compile(rf"{_WORDS}|{_any_of(SYMBOLS)}|\\[A-Za-z]+|[A-Za-z]")
+_TOKEN = re.compile(rf"{_any_of(SYMBOLS)}|{_WORDS}|\\[A-Za-z]+|[A-Za-z]")
 
 
 def terms_in(text: str) -> Iterator[tuple[re.Match[str], Entry]]:

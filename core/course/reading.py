@@ -39,10 +39,11 @@ OF_LINKS = (
 )  # they may be copied from an address, and are no scene's settings
 
 Table = dict[str, Any]
-_SHARED = {"page": str, "settings": dict}  # a step has the lesson's, unless it says otherwise
+# The keys of each table, and their types. A step has the lesson's page and settings to start from.
+_SHARED: dict[str, type] = {"page": str, "settings": dict}
 _LESSON = _SHARED | {"title": str, "part": str, "steps": list}
-_STEP = _SHARED | dict.fromkeys(["text", "question", "explanation", "answer", "view", "chart"], str)
-_STEP |= {"choices": list, "changes": list}
+_STEP = _SHARED | dict.fromkeys(["text", "question", "explanation", "view", "chart"], str)
+_STEP |= {"choices": list, "answer": object, "changes": list}
 _CHANGE = {"label": str, "outcome": str, "settings": dict}
 _KIND_NAMES: dict[type, str] = {str: "text in quotes", dict: "a table", list: "a list"}
 
@@ -63,7 +64,7 @@ def read_lessons() -> tuple[dict[str, Lesson], list[str]]:
             faults += [f"In the lesson {path.name}, {doubt}" for doubt in doubts]
         except UnicodeDecodeError:
             faults.append(f"The lesson {path.name} cannot be read: save it as UTF-8.")
-        except (InputError, tomllib.TOMLDecodeError, OSError) as error:
+        except (InputError, OSError) as error:
             faults.append(f"The lesson {path.name} cannot be read: {error}.")
     return found, faults
 
@@ -83,7 +84,7 @@ def find_place(name: object, step: object, page: str) -> Place:
 
 @lru_cache(maxsize=500)  # the files are read on every rerun, so that an edit shows at once
 def _read(name: str, text: str) -> tuple[Lesson, list[str]]:
-    table = tomllib.loads(text)
+    table = _parsed(text)
     if "steps" not in table:  # the short form: a lesson that is its own only step
         own = {key: table.pop(key) for key in list(table) if key in _STEP and key not in _SHARED}
         table["steps"] = [own]
@@ -98,22 +99,30 @@ def _read(name: str, text: str) -> tuple[Lesson, list[str]]:
     return lesson, list(_doubts(lesson))
 
 
+def _parsed(text: str) -> Table:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        advice = "; put text with LaTeX in single quotes" if "\\" in str(error) else ""
+        raise InputError(f"{error}{advice}") from error
+
+
 def _step(table: Table, lesson: Table) -> Step:
     _check(table, _STEP, required=["question", "explanation"])
     page = str(table.get("page", lesson.get("page")))
     _one_of("page", page, SCENES)
     shared = lesson.get("settings", {}) if page == lesson.get("page", page) else {}
-    choices = tuple(map(str, table.get("choices", ())))
+    choices = tuple(map(str, table.get("choices", ())))  # they may be numbers
     for key, allowed in {"answer": choices, "view": VIEWS, "chart": CHARTS}.items():
         if key in table:
-            _one_of(key, table[key], allowed)
+            _one_of(key, str(table[key]), allowed)
     return Step(
         page=page,
         settings=_flattened(shared) | _flattened(table.get("settings", {})),
         text=table.get("text", ""),
         question=table["question"],
         choices=choices,
-        answer=choices.index(table["answer"]) if "answer" in table else None,
+        answer=choices.index(str(table["answer"])) if "answer" in table else None,
         explanation=table["explanation"],
         view=table.get("view", ""),
         chart=CHARTS.get(table.get("chart", ""), ""),
@@ -170,7 +179,10 @@ def _doubts(lesson: Lesson) -> Iterator[str]:
             settings = step.settings_with(place)
             idle = [k for k in settings if k not in own or any(fnmatch(k, e) for e in excused)]
             where = f"step {number}" + (f", {change.label}" if change else "")
-            yield from (f"{where}: {each}" for each in kind(settings).form.complaints(idle))
+            scene = kind(settings)
+            yield from (f"{where}: {each}" for each in scene.form.complaints(idle))
+            if step.view and not VIEWS[step.view].suits(scene):
+                yield f"{where}: The view {step.view} does not suit this page or these settings."
 
 
 def _flattened(table: Table, prefix: str = "") -> Table:

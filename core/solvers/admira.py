@@ -28,10 +28,6 @@ class ADMiRA(FixedRankSolver):
     name = "admira"
     label = "ADMiRA"
     colour = Colour.PLUM
-    formula = (
-        r"\Psi = \text{atoms}_k(X) \cup \text{atoms}_{2k}\big(\mathcal A^*(b - \mathcal A(X))\big),"
-        r"\quad X \leftarrow P_k\big(\arg\min_{Z \in \text{span}\,\Psi} \|\mathcal A(Z) - b\|\big)"
-    )
 
     power_steps: PowerSteps = 3
 

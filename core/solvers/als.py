@@ -29,10 +29,6 @@ class ALS(FixedRankSolver):
     name = "als"
     label = "ALS"
     colour = Colour.GREEN
-    formula = (
-        r"L \leftarrow \arg\min_L \|\mathcal A(L R^\top) - b\|^2 + \lambda \|L\|^2,"
-        r"\quad \text{then the same for } R"
-    )
 
     ridge: Annotated[
         float | None,

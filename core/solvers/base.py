@@ -53,7 +53,6 @@ class Solver(Configurable):
     handles: ClassVar[tuple[str, ...]] = ("entries", "measurements")  # kinds of problem
     usual_iterations: ClassVar[int] = 2000
     wants_sigma: ClassVar[bool] = False  # an experiment tells it the noise level, to be fair
-    formula: ClassVar[str] = ""  # the update, in LaTeX
     colour: ClassVar[Colour] = Colour.MAGENTA  # on every chart
     diagnostics: ClassVar[tuple[Diagnostic, ...]] = STRUCTURE  # the first two are on show
     samples: ClassVar[bool] = False  # a Markov chain: it never converges, but runs to its limit

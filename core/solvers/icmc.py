@@ -33,10 +33,6 @@ class ICMC(FixedRankSolver):
     label = "ICMC"
     colour = Colour.ROYAL
     handles = ("entries",)
-    formula = (
-        r"R_j \leftarrow \arg\min_r \sum_{i \text{ solved}} (X_{ij} - L_i \cdot r)^2"
-        r"\quad \text{once column } j \text{ meets } k \text{ solved rows; the same for rows}"
-    )
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         factors = [np.zeros((side, self.rank)) for side in problem.shape]

@@ -28,10 +28,6 @@ class NIHT(FixedRankSolver):
     name = "niht"
     label = "NIHT"
     colour = Colour.LAVENDER
-    formula = (
-        r"E = \mathcal A^*(b - \mathcal A(X)),\quad X \leftarrow P_k\Big(X + "
-        r"\frac{\|U U^\top E\|^2}{\|\mathcal A(U U^\top E)\|^2}\,E\Big)"
-    )
 
     power_steps: PowerSteps = 1
 

@@ -29,7 +29,6 @@ class TruncatedSVD(FixedRankSolver):
     label = "Truncated SVD (PCA)"
     colour = Colour.MAUVE
     handles = ("entries",)
-    formula = r"X = P_k\big(P_\Omega(Y)\big) / p"
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         observed = problem.operator.adjoint(problem.measurements / problem.operator.gain)
@@ -53,10 +52,6 @@ class OptimalShrinkage(Solver):
     label = "Gavish-Donoho shrinkage"
     colour = Colour.PINE
     handles = ("entries",)
-    formula = (
-        r"s \mapsto \frac{\sigma\sqrt n}{y}\sqrt{(y^2 - \beta - 1)^2 - 4\beta}\ \text{ if }\ "
-        r"y = \frac{s}{\sigma\sqrt n} > 1 + \sqrt\beta,\ \text{ else } 0"
-    )
 
     sigma: Sigma = None
 

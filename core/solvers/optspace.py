@@ -34,10 +34,6 @@ class OptSpace(FixedRankSolver):
     label = "OptSpace"
     colour = Colour.SAGE
     handles = ("entries",)
-    formula = (
-        r"(U, V) \leftarrow (U, V) - t\,\nabla F,\quad "
-        r"F(U, V) = \tfrac12 \min_S \|P_\Omega(U S V^\top) - b\|^2"
-    )
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         operator = problem.operator

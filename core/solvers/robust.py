@@ -47,7 +47,6 @@ class Robust(Solver):
     colour = Colour.BRICK
     handles = ("entries",)
     usual_iterations = 500
-    formula = r"\min_{L,\,S}\ \|L\|_* + \lambda \|S\|_1 \quad\text{with}\quad P_\Omega(L + S) = b"
 
     weight: Annotated[
         float, Option("Sparsity weight", "More leaves fewer entries to the sparse part.", 0.1, 10)

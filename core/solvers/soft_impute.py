@@ -37,7 +37,6 @@ class SoftImpute(Solver):
     colour = Colour.BROWN
     handles = ("entries",)
     wants_sigma = True
-    formula = r"X \leftarrow D_\lambda\big(X + P_\Omega(X^* - X)\big)"
 
     threshold: Threshold = None
     sigma: Sigma = None

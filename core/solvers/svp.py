@@ -39,7 +39,6 @@ class SVP(FixedRankSolver):
     label = "SVP"
     colour = Colour.VERMILION
     handles: ClassVar[tuple[str, ...]] = ("entries", "measurements", "regression")
-    formula = r"X \leftarrow P_k\big(X + \eta\,\mathcal A^*(b - \mathcal A(X))\big)"
 
     step: StepRule = "safeguarded"
     power_steps: PowerSteps = 1
@@ -84,10 +83,6 @@ class SVPNewton(SVP):
     label = "SVP-Newton"
     colour = Colour.PURPLE
     handles = ("entries", "measurements")
-    formula = (
-        r"U, V \text{ from SVP's step},\quad X \leftarrow U S V^\top,\quad "
-        r"S = \arg\min_S \|\mathcal A(U S V^\top) - b\|^2"
-    )
 
     def refit(self, problem: Problem, projection: ThinSVD) -> LowRank:
         u, v = projection.u, projection.v
@@ -107,7 +102,6 @@ class SVPNewtonD(SVP):
     label = "SVP-NewtonD"
     colour = Colour.ORANGE
     handles = ("entries", "measurements")
-    formula = SVPNewton.formula.replace(r"\min_S", r"\min_{S \text{ diagonal}}")
 
     def refit(self, problem: Problem, projection: ThinSVD) -> LowRank:
         u, v = projection.u, projection.v

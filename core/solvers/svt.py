@@ -46,9 +46,6 @@ class SVT(Solver):
     colour = Colour.SKY
     usual_iterations = 1000
     wants_sigma = True
-    formula = (
-        r"X = D_\tau\big(\mathcal A^*(y)\big),\quad y \leftarrow y + \delta\,(b - \mathcal A(X))"
-    )
 
     threshold: Threshold = None
     step: StepRule = "safeguarded"

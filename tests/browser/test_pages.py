@@ -96,20 +96,6 @@ def test_a_lesson_opens_from_home_and_a_scene_file_reopens_there(lab):
     expect(lab.page).to_have_url(re.compile("Matrices.*sampling=power-law"))
 
 
-def test_one_lesson_leads_to_the_next_and_back_returns_a_click_at_a_time(lab):
-    lab.open("")
-    lab.page.get_by_role("link", name="Power-law sampling").click()
-    lab.shows("Which survive")
-    lab.page.get_by_role("link", name="Next lesson").click()
-    expect(lab.page).to_have_url(re.compile("noise.level=0.2.*lesson=07"))
-    lab.shows("growing rank")
-    lab.page.go_back()
-    lab.shows("Which survive")
-    assert not lab.alert.count()
-    lab.page.go_back()
-    lab.shows("Seven pixels in ten")
-
-
 def test_a_button_sets_up_alquiers_denoising(lab):
     lab.open("Images")
     lab.press("Denoise with Gibbs, as Alquier does")

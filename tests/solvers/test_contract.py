@@ -120,5 +120,5 @@ def test_reports_its_true_residual(kind):
 
 @every_solver
 def test_describes_itself(kind):
-    assert kind.summary().endswith(".") and kind.formula
+    assert kind.summary().endswith(".")
     assert [other.name for other in SOLVERS].count(kind.name) == 1

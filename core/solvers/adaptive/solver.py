@@ -34,11 +34,6 @@ class AdaptiveALS(Solver):
     label = "Adaptive ALS"
     colour = Colour.BLUE
     diagnostics = (*STRUCTURE, NOISE_LEVEL)
-    formula = (
-        r"L \leftarrow \arg\min_L \|\mathcal A(L R^\top) - b\|^2 + "
-        r"\sum_l \frac{\hat\sigma^2}{\hat\gamma_l} \|L_{\cdot l}\|^2,\quad "
-        r"\text{the same for } R,\quad \text{then new } \hat\sigma^2, \hat\gamma"
-    )
 
     max_rank: Annotated[
         int, Option("Largest rank", "How far to look when no rank is given.", 1, LARGEST_RANK)

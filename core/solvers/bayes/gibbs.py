@@ -43,11 +43,6 @@ class Gibbs(BayesianSolver):
     diagnostics = (COLUMN_VARIANCES, COVERAGE, EFFECTIVE_DRAWS, NOISE_LEVEL, *STRUCTURE)
     samples = True
     usual_iterations = 300
-    formula = (
-        r"M_i \sim \mathcal N\Big(Q_i^{-1}\, 2\lambda \sum_j Y_{ij} N_j,\ Q_i^{-1}\Big),\quad "
-        r"Q_i = \text{diag}(\gamma)^{-1} + 2\lambda \sum_j N_j N_j^\top,\quad "
-        r"\text{then } N, \text{ then } \gamma"
-    )
 
     burn_in: BurnIn = 50
     megabytes: Megabytes = 600

@@ -52,11 +52,6 @@ class RatingsGibbs(Solver):
     samples = True
     handles = ("ratings",)
     usual_iterations = 200
-    formula = (
-        r"Y_{ij} \sim \mathcal N(a_i + b_j + M_i \cdot N_j,\ s_i t_j),\quad "
-        r"(M_i, a_i) \sim \mathcal N(F_i W,\ \text{diag}\,\gamma),\quad "
-        r"F_i \text{ from what user } i \text{ rated}"
-    )
 
     burn_in: BurnIn = 10
     megabytes: Megabytes = 600

@@ -46,10 +46,6 @@ class VariationalBayes(BayesianSolver):
     colour = Colour.VIOLET
     diagnostics = (COLUMN_VARIANCES, COVERAGE, ELBO, NOISE_LEVEL, *STRUCTURE)
     usual_iterations = 300
-    formula = (
-        r"V_i^{-1} = \text{diag}\,\mathbb E[1/\gamma] + 2\lambda \sum_j (n_j n_j^\top + W_j),\quad "
-        r"m_i = 2\lambda V_i \sum_j Y_{ij} n_j,\quad \text{then } n_j, W_j, \text{ then } \gamma"
-    )
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         start, count = self.start(problem, rng), problem.operator.size

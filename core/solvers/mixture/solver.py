@@ -55,10 +55,6 @@ class Mixture(Solver):
     colour = Colour.CRIMSON
     handles: ClassVar[tuple[str, ...]] = ("tables",)
     diagnostics = HELD_OUT, SPECTRUM
-    formula = (
-        r"\hat x_j = \sum_k \Pr(k \mid x_o)\,"
-        r"\big(\mu_{k,j} + \Sigma_{k,jo}\Sigma_{k,oo}^{-1}(x_o - \mu_{k,o})\big)"
-    )
 
     def declines(self, problem: Problem) -> str | None:
         if problem.shape[0] * problem.shape[1] > MOST_CELLS:

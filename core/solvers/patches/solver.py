@@ -65,10 +65,6 @@ class Patches(Solver):
     diagnostics = SPECTRUM, GROUP_RANK, INCOHERENCE, ITERATE_RANK, LEVERAGE
     handles = ("pictures",)
     usual_iterations = 50
-    formula = (
-        r"Z \leftarrow X + \delta\,P_\Omega(b - X),\quad X \leftarrow \text{mean over groups of }"
-        r"U \operatorname{diag}\tfrac{s + \sqrt{s^2 - c^2}}{2}\, V^\top \text{ for } s > c"
-    )
 
     rank: Annotated[int | None, Option("Rank", "The largest rank of a group of patches.", 1)] = None
     sigma: Sigma = None

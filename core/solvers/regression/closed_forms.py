@@ -38,10 +38,6 @@ class ReducedRankRidge(Solver):
     label = "Reduced-rank ridge"
     colour = Colour.GREEN
     handles = ("regression",)
-    formula = (
-        r"\hat B = B_\lambda V_k V_k^\top,\quad B_\lambda = (X^\top X + \lambda I)^{-1} X^\top Y,"
-        r"\quad V_k = \text{top eigenvectors of } Y^\top X B_\lambda"
-    )
     reduces_rank: ClassVar[bool] = True
 
     ridge: Penalty = None
@@ -74,7 +70,6 @@ class Ridge(ReducedRankRidge):
     name = "ridge"
     label = "Ridge"
     colour = Colour.BROWN
-    formula = r"\hat B = (X^\top X + \lambda I)^{-1} X^\top Y"
     reduces_rank = False
 
 
@@ -85,9 +80,6 @@ class ReducedRank(ReducedRankRidge):
     name = "reduced-rank"
     label = "Reduced rank"
     colour = Colour.ORANGE
-    formula = (
-        r"\hat B = X^+ Y\, V_k V_k^\top,\quad V_k = \text{top eigenvectors of } Y^\top X X^+ Y"
-    )
 
     ridge: float = field(default=0.0, init=False, repr=False)
 
@@ -99,7 +91,6 @@ class LeastSquares(ReducedRank):
     name = "least-squares"
     label = "Least squares"
     colour = Colour.BLUE
-    formula = r"\hat B = X^+ Y"
     reduces_rank = False
 
 
@@ -115,7 +106,6 @@ class RankSelection(ReducedRank):
     name = "rank-selection"
     label = "Rank selection (Bunea-She-Wegkamp)"
     colour = Colour.SKY
-    formula = r"\min_B \|Y - XB\|^2 + 2\sigma^2 (m + q)\,\text{rank}(B)"
 
     sigma: Sigma = None
 

@@ -7,6 +7,7 @@ from core.catalogue.scene_file import decode
 from core.course.lesson import Place
 from core.course.prose import glossary_html, to_html
 from core.course.reading import read_lessons
+from core.course.welcome import LEGEND, WELCOME
 from core.errors import InputError
 from core.scenes.pictures import PictureScene
 from core.scenes.upload import Upload
@@ -22,12 +23,6 @@ from ..ui.player_view import playback_of, show_player
 from ..ui.shortcuts import shortcuts
 
 HOME = "home"
-WELCOME = (
-    "Seven pixels in ten are missing and the rest are noisy. The picture comes back because it is "
-    "a table of numbers, a **matrix**, of low **rank**: all its rows are mixtures of a few. The "
-    "chart shows the **RMSE** (root mean square error) after each **iteration**, or round of "
-    "improvement. Tap a dotted word for its meaning."
-)
 
 
 def show_home() -> None:
@@ -49,6 +44,7 @@ def show_home() -> None:
             complain(each)
     scene = PictureScene({"solver": "svp", "rank": 12}, capacity=desk.capacity)
     show_player(playback_of(desk, HOME, scene))
+    show_prose("legend", to_html(LEGEND))
     with st.sidebar:
         list_lessons("course")
         inbox(desk.views, HOME, "Open a scene file", offered.append, desk.capacity.upload_megabytes)

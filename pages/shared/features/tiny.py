@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.course.mathematics import ACCOUNTS
 from core.display.views import offered
 from core.display.views.svp_step import describe, halves
 from core.errors import InputError
@@ -34,7 +35,7 @@ def show_tiny(page: SolverPage[TinyScene]) -> None:
             _edit(page)
         with controls:
             wanted = page.notes.slide("Iteration", 1, MOST_ITERATIONS, 1)
-            st.latex(SVP.formula)
+            st.latex(ACCOUNTS[SVP.name].update[0])
         step = scene.half_steps(wanted)
     except InputError as error:
         complain(error)

@@ -8,13 +8,16 @@ from typing import Generic
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.display.views import VIEWS
 from core.errors import InputError
 
 from ..paths import ASSETS, PAGES
+from ..server.cpu_queue import GATE
 from ..server.sessions import current_desk
 from ..state.settings import AnyScene
+from .components import mount
 from .controls import Controls
-from .lesson_view import show_step
+from .lesson_view import list_lessons, show_step
 from .messages import complain
 from .notes import Notes
 from .shortcuts import OwnFile, offer_upload, shortcuts
@@ -38,6 +41,27 @@ class Page(Generic[AnyScene]):
             row = shortcuts()
             if own:
                 offer_upload(row, own, self.controls)
+        if self.lesson_view and not VIEWS[self.lesson_view].needs_runs:
+            self._show_only_the_view()
+
+    @property
+    def lesson_view(self) -> str:
+        """The explanatory view that a lesson asks for, while it suits the settings."""
+        name = self.settings.place.step.view if self.settings.place else ""
+        return name if name and VIEWS[name].suits(self.scene) else ""
+
+    def _show_only_the_view(self) -> None:
+        """It has controls of its own, so the page ends here."""
+        name, scene = self.lesson_view, self.scene
+        step = self.settings.place and self.settings.place.link  # each step's view starts afresh
+        with self.preparing(""), st.spinner("Preparing the data"), GATE.ahead():
+            shown = self.desk.work(
+                "view", (name, scene.identity), lambda: VIEWS[name].show(scene, {})
+            )
+        mount("view", f"view {step}", shown)
+        with st.sidebar:
+            list_lessons("course")
+        st.stop()
 
     def introduce(self, watch_for: str) -> DeltaGenerator:
         """The place for messages. It is always there, as a new element would rebuild the player."""

@@ -71,7 +71,7 @@ def show_player(
         show |= {
             "veiled": settings.veiled,
             "paused": settings.waiting,
-            "awaited": bool(settings.tab),
+            "awaited": bool(settings.tab or (settings.place and settings.place.step.view)),
             "chart": settings.chart or (settings.place.step.chart if settings.place else ""),
             "canPin": "all" not in settings.hidden,
         }

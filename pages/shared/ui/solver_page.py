@@ -1,12 +1,14 @@
 """A page on which solvers race: its controls, the player, and tabs beneath."""
 
-import inspect
 from collections.abc import Callable
 from functools import partial
 from typing import Self, TypeVar
 
 import streamlit as st
 
+from core.course.mathematics import mathematics as typeset_solvers
+from core.course.mathematics import meanings_of
+from core.display.charts import charts_for
 from core.display.views import offered
 from core.errors import InputError
 from core.running.run import Run
@@ -14,6 +16,7 @@ from core.scenes import SolverScene
 from core.solvers.base import Solver
 
 from ..player.playback import Playback
+from .lesson_view import show_prose
 from .messages import complain, say
 from .page import Page
 from .player_view import pinned_playback, playback_of, show_player
@@ -21,12 +24,6 @@ from .takeaway import show_takeaway
 from .view import show_view
 
 MATHEMATICS = "The mathematics"
-NOTATION = (
-    r"$\mathcal A$ takes the measurements $b$; for samples it is $P_\Omega$, which keeps the "
-    r"observed entries, a share $p$ of all. $P_k$ keeps the top $k$ singular values, and $D_\tau$ "
-    r"lowers each by $\tau$. With the iterate's SVD $U S V^\top$, the paper's incoherence is "
-    r"$\sqrt m \max |U_{il}|$, and the leverage coherence is $\frac mk \max_i \|U_i\|^2$."
-)
 Racing = TypeVar("Racing", bound=SolverScene)
 
 
@@ -52,7 +49,11 @@ class SolverPage(Page[Racing]):
                 say(reason)
 
     def show_player(self) -> None:
-        show_player(self.playback, self.settings, self.pinned)
+        """A lesson's view of the runs takes the player's place once they have ended."""
+        if self.lesson_view and self.playback.finished:
+            show_view(self.lesson_view, self.scene, self.playback)
+        else:
+            show_player(self.playback, self.settings, self.pinned)
 
     def tabs(
         self,
@@ -66,7 +67,8 @@ class SolverPage(Page[Racing]):
         settings = self.settings
         contents = ({} if settings.veiled else revealing or {}) | contents
         for title, name in offered(self.scene, veiled=settings.veiled).items():
-            contents[title] = partial(_named_view, name)
+            if name != self.lesson_view:
+                contents[title] = partial(_named_view, name)
         contents.setdefault(MATHEMATICS, mathematics)
         contents["Take it away"] = lambda page: show_takeaway(page, page.playback)
         if opened := self.pick_tab(list(contents)):
@@ -100,9 +102,9 @@ def _named_view(name: str, page: SolverPage[Racing]) -> None:
 
 def mathematics(page: SolverPage[Racing], *others: type[Solver]) -> None:
     """Of the page's solvers, after any `others` that they call on."""
-    for kind in dict.fromkeys([*others, *(type(each) for each in page.scene.solvers.values())]):
-        st.markdown(f"**{kind.label}.** {kind.summary()}")
-        st.latex(kind.formula)
-        if details := inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[2]:
-            st.code(details, language=None)
-    st.caption(NOTATION)
+    kinds = [*others, *(type(each) for each in page.scene.solvers.values())]
+    charts = charts_for(page.scene, {})
+    words = [*(kind.label for kind in kinds), *(chart["title"] for chart in charts)]
+    if page.scene.white:
+        words += ["PSNR", "dB", "SSIM"]
+    show_prose("mathematics", typeset_solvers(kinds) + meanings_of(words))
