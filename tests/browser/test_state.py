@@ -112,7 +112,7 @@ def test_picks_outlast_a_change_of_tab_and_a_typed_user_is_that_user(lab):
     lab.page.keyboard.press("Escape")
     mine = lab.download("Download these")
     lab.details("The mathematics")
-    lab.shows("takes the measurements")
+    lab.shows("Words on this page")
     lab.details("Recommendations")
     assert lab.download("Download these") == mine and b"i3," not in mine
 
@@ -129,7 +129,7 @@ def test_homework_is_for_the_secret_in_the_box_and_uploads_outlast_a_change_of_t
     lab.upload("01 A.csv", sheet.replace(b"NA", b"0"))
     marks = lab.download("Download the marks")
     lab.details("The mathematics")
-    lab.shows("takes the measurements")
+    lab.shows("Words on this page")
     lab.details("Homework")
     assert lab.download("Download the marks") == marks
 

@@ -20,7 +20,7 @@ def test_the_example_is_filled_and_its_mistake_is_found(lab):
     lab.details("Suspected outliers")
     assert "floor area" in lab.download("Download this list").decode()
     lab.details("The mathematics")
-    lab.shows("Blend mixtures of low-rank parts")
+    lab.shows("each row comes from one of several groups")
     lab.finish()
 
 

@@ -180,8 +180,9 @@ def _(walk):
         assert (run.residuals <= bound.residuals[: len(run.residuals)] + 1e-20).all()
     assert walk.answer(2) == "Fall, then level off"
     assert 1e-9 < noisy.run.errors[-1] == approx(noisy.run.errors[-5], rel=0.01)
-    assert noisy.run.errors[-1] < 1e-4 and last(converging := walk.run(3)) < EXACT
-    scene = walk.scene(4)
+    assert noisy.run.errors[-1] < 1e-4
+    converging, scene = walk.run(3), walk.scene(4)
+    assert last(converging) < EXACT
     assert scene.identity == walk.scene(3).identity
     rng = scene.random("isometry")
     typical = abs(length_ratios(scene.operator, 10, 0, 20, rng) - 1).max()

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from core.capacity import CLASS
 from core.course.reading import FOLDER_VARIABLE, SCENES, find_place, read_lessons
 from core.errors import InputError
+from core.paths import ROOT
 
 SHORT = 'title = "Mine"\npage = "matrices"\nquestion = "?"\nexplanation = "!"\n'
 LONG = """title = "Mine"
@@ -50,6 +53,15 @@ def test_the_short_form_is_a_lesson_of_one_step(read):
     lesson, faults = read(SHORT + '[settings]\nmatrix.rank = 3\nhide = "all"', "utf-8-sig")
     (step,) = lesson.steps
     assert not faults and step.settings == {"matrix.rank": 3, "hide": "all"}
+
+
+def test_the_manuals_lessons_are_sound_and_its_list_is_the_course(read):
+    manual = (ROOT / "docs" / "teaching.md").read_text("utf-8")
+    listed = re.findall(r"^\| (\d+)\. (.+) \| `(.+?)` \|", manual, re.MULTILINE)
+    lessons = enumerate(read_lessons()[0].values(), start=1)
+    assert listed == [(str(number), each.title, each.name) for number, each in lessons]
+    short, long = (read(text) for text in re.findall(r"```toml\n(.*?)```", manual, re.DOTALL))
+    assert [(len(lesson.steps), faults) for lesson, faults in (short, long)] == [(1, ""), (2, "")]
 
 
 def test_a_step_adds_to_the_lessons_settings_and_a_change_to_the_steps(read):
