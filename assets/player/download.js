@@ -31,7 +31,8 @@ export function mount({ parentElement: root, data, setStateValue }) {
   };
 
   const { answer } = data;
-  if (!answer || answer.to !== asked.get(data.label)) return;
+  if (!asked.has(data.label)) return;
+  if (answer?.to !== asked.get(data.label)) return say("", true);
   asked.delete(data.label);
   if (answer.again) return askAboutPlayer(true);
   say(answer.fault ?? "");

@@ -36,3 +36,12 @@ def test_an_upload_comes_back_with_the_librarys_fills(lab):
     lab.choose("Ranges", "50% ranges")
     fills = pd.read_csv(io.BytesIO(lab.download("Each fill and its range")))
     assert fills.high.tolist() == complete(table).fills(0.5).high.tolist()
+
+
+def test_a_press_that_comes_with_a_change_gets_the_changed_table(lab):
+    lab.open("Tables")
+    first = lab.download("Download the filled table")
+    lab.sidebar.get_by_text("More settings").click()
+    lab.page.get_by_role("spinbutton", name="Seed").fill("3")  # and no Enter
+    second = lab.download("Download the filled table")
+    assert first != second == lab.download("Download the filled table")

@@ -22,12 +22,13 @@ from core.scenes.repair import PAINTING, PREVIEW, Draft, Repair, Stroke
 from core.scenes.upload import Upload
 
 from ..ui.components import mount
-from ..ui.downloads import download
+from ..ui.downloads import download, download_later
 from ..ui.jobs import Job, follow
 from ..ui.page import Page
 from .repair_views import mask_uri, show_noise
 
 UNPAINTED: dict[str, Any] = {"strokes": [], "spot": None}
+FULL_SIZE = "Download at full size"
 CONTRAST = "Show with more contrast"
 
 
@@ -179,13 +180,13 @@ class Bench:
         if self._exported or (previews_all and latest and latest.progress.picture):
             file = self.repair.files.get("picture")
             name = f"{PurePath(file.name).stem}-repaired" if file else "repaired"
-            download("Download at full size", name + ending, lambda: self._result().encode(ending))
+            download(FULL_SIZE, name + ending, lambda: self._result().encode(ending))
         elif self.export and not self.export.finished:
             job = self.export
             follow(job, lambda: st.progress(job.items[-1].share if job.items else 0.0, "Repairing"))
             st.button("Cancel", on_click=self._cancel)
         elif previews_all:
-            st.button("Download at full size", disabled=True, key="not yet")
+            download_later(FULL_SIZE)
         else:
             if self.export:
                 follow(self.export, lambda: None)  # it failed, and this says why

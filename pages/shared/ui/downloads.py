@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Ask = Mapping[str, Any]
+_PREFIX = "download "  # of a button's key
 
 
 def download(label: str, name: str, make: Callable[[], bytes]) -> None:
@@ -57,13 +58,33 @@ def as_csv(table: "pd.DataFrame", index: bool = False) -> bytes:
     return csv_bytes(table, index)
 
 
+def download_later(label: str) -> None:
+    """Stands in for a button whose file is not ready. That button will answer a press."""
+    _show(label, None)
+
+
+def keep_presses() -> None:
+    """For where the buttons are away until a run ends: a press may have come with the change that
+    began it, and would be lost with its button."""
+    for key in map(str, list(st.session_state)):
+        if key.startswith(_PREFIX) and _unanswered(label := key.removeprefix(_PREFIX)):
+            download_later(label)
+
+
 def _button(label: str, name: str, make: Callable[[Ask], bytes], player: str | None) -> None:
-    key, answers = f"download {label}", current_desk().answers
-    ask = (st.session_state.get(key) or {}).get("ask")
-    if ask and answers.get(key, {}).get("to") != ask["id"]:  # once, however often it is seen
-        answers[key] = {"to": ask["id"]} | _answer(name, make, ask, player)
-    data = {"label": label, "player": player, "answer": answers.get(key)}
-    mount("download", key, data, width="content", on_ask_change=lambda: None)
+    if ask := _unanswered(label):
+        current_desk().answers[label] = {"to": ask["id"]} | _answer(name, make, ask, player)
+    _show(label, player)
+
+
+def _unanswered(label: str) -> Ask | None:
+    ask: Ask | None = (st.session_state.get(_PREFIX + label) or {}).get("ask")
+    return ask if ask and current_desk().answers.get(label, {}).get("to") != ask["id"] else None
+
+
+def _show(label: str, player: str | None) -> None:
+    data = {"label": label, "player": player, "answer": current_desk().answers.get(label)}
+    mount("download", _PREFIX + label, data, width="content", on_ask_change=lambda: None)
 
 
 def _answer(

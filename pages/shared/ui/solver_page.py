@@ -16,6 +16,7 @@ from core.scenes import SolverScene
 from core.solvers.base import Solver
 
 from ..player.playback import Playback
+from .downloads import keep_presses
 from .lesson_view import show_prose
 from .messages import complain, say
 from .page import Page
@@ -89,6 +90,7 @@ class SolverPage(Page[Racing]):
         """Once all have ended, the run that the user picks."""
         if not self.playback.finished:
             st.caption("This appears when the run has ended.")
+            keep_presses()
             return None
         runs = self.playback.runs
         if len(runs) == 1:
