@@ -19,6 +19,7 @@ from .tables.table import Table
 
 EARLIEST_EPOCH = 1e8  # seconds since 1970; a number this large is not a rating
 CHECKED_ROWS = 20_000
+ENOUGH_ROWS = 20  # for a pattern among the users to be no accident
 MOST_REPEATS = 0.25  # of the rows
 MOST_ID_COLUMNS = 5  # that are tried as user and item
 USUAL_TOP = 10  # no common scale of stars or points goes higher
@@ -31,6 +32,7 @@ class LongGuess:
     candidates: list[int]  # else the columns that could hold the rating
     passes: bool
     is_only_way: bool  # no other columns could be the user and the item
+    may_number_rows: bool  # the column that is guessed to hold users just counts 1, 2, 3
 
     @property
     def users_recur(self) -> bool:
@@ -68,6 +70,13 @@ class LongGuess:
                 f"Column {quoted(table.names[column])} looks more like counts or ids than ratings.",
                 Answer("rating", NONE, "to read only who chose what"),
                 Answer("rating", table.names[column], "if they are ratings"),
+            )
+        if self.may_number_rows:
+            users = table.names[roles["user"][0]]
+            raise AmbiguousInput(
+                f"Column {quoted(users)} counts the rows. As users, each would have one rating.",
+                Answer("rating", NONE, "if the other columns say who chose what"),
+                Answer("user", users, "if they are users"),
             )
         return roles | {"rating": [column]}
 
@@ -144,7 +153,10 @@ def guess_long(table: Table, chosen: Chosen) -> LongGuess:
         passes = not unknown or not is_rating or _has_few_repeats(table, tried)
         if "user" in unknown:
             passes = passes and _holds_users(table, pair[0], must_recur=pair[0] != pairs[0][0])
-        guesses.append(LongGuess(table, tried, candidates, passes, len(pairs) == 1))
+        counts = (
+            "user" in unknown and len(table.lines) >= ENOUGH_ROWS and is_counter(table, pair[0])
+        )
+        guesses.append(LongGuess(table, tried, candidates, passes, len(pairs) == 1, counts))
         if passes:
             return guesses[-1]
     return guesses[0]
@@ -167,7 +179,7 @@ def is_count(table: Table, column: int) -> bool:
 
 
 def _holds_users(table: Table, column: int, must_recur: bool) -> bool:
-    is_few = len(table.lines) >= 20 and len(table.columns[column].unique()) <= 2
+    is_few = len(table.lines) >= ENOUGH_ROWS and len(table.columns[column].unique()) <= 2
     return not is_few and (recurs(table, column) or not must_recur)
 
 

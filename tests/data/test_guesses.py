@@ -298,3 +298,11 @@ def test_titles_may_have_commas_without_quotes():
     titles = b'1,2003,Planet\n2,NULL,At Home, A Stranger\n3,1997,Up\n4,1994,The "Best", Part 2\n'
     found = read_ratings(b"user,item,rating\na,1,4\na,2,3\nb,4,1\n", titles=titles)
     assert found.titles == {"1": "Planet", "2": "At Home, A Stranger", "4": 'The "Best", Part 2'}
+
+
+def test_clicks_under_a_row_number_do_not_pass_for_ratings():
+    text = "".join(f"{n},{n % 9 + 1},{n % 7 + 1}\n" for n in range(60)).encode()
+    with pytest.raises(AmbiguousInput, match="counts the rows"):
+        read_ratings(text)
+    assert read_ratings(text, rating="none").shape == (9, 7)
+    assert read_ratings(text, user="1").shape == (60, 9)
