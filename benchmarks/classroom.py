@@ -1,8 +1,9 @@
 """Thirty students on one class server, on loopback, for ten minutes.
 
 Each does what a browser does: opens a page with a new seed, plays it to the end or for 40 seconds,
-looks for up to 10 more, and moves on, every third time by a link that starts a new session. One
-more runs threshold sweeps all the while, and another uploads files at and beyond the limits.
+takes a download every other time, looks for up to 10 more seconds, and moves on, every third time by
+a link that starts a new session. One more runs threshold sweeps all the while, and another uploads
+files at and beyond the limits.
 """
 
 import asyncio
@@ -35,6 +36,7 @@ from core.data.gallery import built_in
 from .serving import Server, serve
 
 STUDENTS, SECONDS, LONGEST_LOOK, PAUSE = 30, 600, 40, 10
+DOWNLOADS = ["Web page, HTML", "Scene file", "Animation, GIF", "Curves, CSV", "Python for this run"]
 VISITS = [
     ("Images", ""),
     ("Images", "solver=svp"),
@@ -52,7 +54,7 @@ VISITS = [
 class Tally:
     def __init__(self, seconds: float) -> None:
         self.deadline = time.monotonic() + seconds
-        self.waits: dict[str, list[float]] = {"frames": [], "pages": []}
+        self.waits: dict[str, list[float]] = {"frames": [], "pages": [], "downloads": []}
         self.events = Counter[str]()
         self.longest_stall = 0.0
         self.gigabytes: list[float] = []
@@ -70,7 +72,9 @@ class Tab:
         self.page = self.query = self.fragment = ""
         self.interval = 1.0  # at which the server has asked for the fragment to be rerun
         self.show: dict[str, Any] = {}  # what the player was told
-        self.session = self.uploader = self.start_button = ""
+        self.session = self.uploader = self.start_button = self.tabs = ""
+        self.buttons: dict[str, tuple[str, Any]] = {}  # each download's id and data, by its label
+        self.reached: list[int] = []  # by each run, when the student stopped watching
 
     async def open(self, page: str, query: str) -> None:
         self.page, self.query, self.show = page, query, {}
@@ -107,7 +111,26 @@ class Tab:
                 self.line.delete, response.url, headers=token
             )
 
-    async def rerun(self, *, whole: bool, message: BackMsg | None = None) -> None:
+    async def download(self, label: str) -> None:
+        """Open "Take it away", press this button, and fetch its file."""
+        message, press = BackMsg(), uuid.uuid4().hex
+        widgets = message.rerun_script.widget_states.widgets
+        widgets.add(id=self.tabs).string_array_value.data.append("Take it away")
+        await self.rerun(whole=True, message=message)
+        shown = {"id": self.show["id"], "lane": 0, "iteration": self.reached[0]}
+        ask = {"id": press, "shown": shown | {"reached": self.reached}}
+        widgets.add(id=self.buttons[label][0], json_value=json.dumps({"ask": ask}))
+        await self.rerun(whole=True, message=message, kind="downloads")
+        answer = self.buttons[label][1]["answer"]
+        if answer["to"] != press or "address" not in answer:
+            raise RuntimeError(f"{label} on {self.page}?{self.query} gave {answer}")
+        self.line.close()
+        file = await asyncio.to_thread(self.line.get, f"{self.url}/{answer['address']}")
+        self.tally.events["downloads" if file.ok and file.content else "errors"] += 1
+
+    async def rerun(
+        self, *, whole: bool, message: BackMsg | None = None, kind: str = "pages"
+    ) -> None:
         message, started = message or BackMsg(), time.perf_counter()
         state = message.rerun_script
         state.page_name, state.query_string = self.page, self.query
@@ -115,7 +138,7 @@ class Tab:
         await self.socket.send(message.SerializeToString())
         while not self._take(await asyncio.wait_for(self.socket.recv(), 60)):
             pass
-        self.tally.waits["pages"].append(time.perf_counter() - started)
+        self.tally.waits[kind].append(time.perf_counter() - started)
 
     def _take(self, data: Any) -> bool:
         """Note a message from the server, and say whether it ends the reply."""
@@ -135,6 +158,11 @@ class Tab:
             self.interval = message.auto_rerun.interval
         if element.bidi_component.component_name == "player":
             self.show = json.loads(element.bidi_component.json)
+        if element.bidi_component.component_name == "download":
+            data = json.loads(element.bidi_component.json)
+            self.buttons[data["label"]] = element.bidi_component.id, data
+        if element.button_group.label == "More":
+            self.tabs = element.button_group.id
         early = ForwardMsg.FINISHED_EARLY_FOR_RERUN
         if message.script_finished == early:
             self.fragment = ""
@@ -151,6 +179,7 @@ class Tab:
     async def play(self) -> None:
         show, position = self.show, 1.0
         have, running = [0] * len(show["lanes"]), True
+        self.reached = have
         began = advanced = time.monotonic()
         while self.tally.open and time.monotonic() < began + LONGEST_LOOK:
             asked, iteration = time.monotonic(), int(position)
@@ -190,6 +219,8 @@ async def attend(server: Server, tally: Tally, number: int) -> None:
                 if tally.open:
                     await tab.open(page, f"{query}&seed={choices.randrange(10**6)}")
                     await tab.play()
+                    if tally.open and choices.random() < 0.5:
+                        await tab.download(choices.choice(DOWNLOADS))
                     await asyncio.sleep(choices.uniform(0, PAUSE))
 
 
