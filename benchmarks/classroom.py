@@ -1,9 +1,9 @@
 """Thirty students on one class server, on loopback, for ten minutes.
 
 Each does what a browser does: opens a page with a new seed, plays it to the end or for 40 seconds,
-takes a download every other time, looks for up to 10 more seconds, and moves on, every third time by
-a link that starts a new session. One more runs threshold sweeps all the while, and another uploads
-files at and beyond the limits.
+takes a download every other time, looks for up to 10 more seconds, and moves on, every third time
+by a link that starts a new session. One more runs threshold sweeps all the while, and another
+uploads files at and beyond the limits.
 """
 
 import asyncio
