@@ -2,7 +2,7 @@
 
 import { cross, dot, gradientStep, onCone, plus, scaled } from "./cone.js";
 
-export const [LOWEST, HIGHEST] = [-1.9, 2.8]; // as much of the cone as is drawn
+export const [LOWEST, HIGHEST] = [-2.1, 3]; // as much of the cone as is drawn
 export const FRAME = { left: -3.9, top: -3.9, width: 7.8, height: 6.7 };
 const [TILT, FACETS] = [0.3, 48];
 const ANGLES = Array.from({ length: FACETS + 1 }, (_, place) => (2 * Math.PI * place) / FACETS);
@@ -60,7 +60,7 @@ export class Drawing {
     for (const h of [LOWEST, -1, 1, 2, HIGHEST]) this.shape("polyline", "cone faint", ANGLES.map((angle) => onCone(angle, h)));
     this.spot("cone", [0, 0, 0], 0.05);
     this.label("cone", [0, 0, 0], "0", 0.36);
-    this.label("cone", [0, 0, LOWEST], "rank one", 0.25);
+    this.label("cone", [0, 0, HIGHEST], "rank one", -0.3);
   }
 
   measurements(normals, hidden) {

@@ -52,7 +52,7 @@ function aboutTouch(touch, hidden) {
 
 export function drawGeometry(node, part) {
   const sets = Object.values(part.measurements).map((matrices) => matrices.map(toPoint));
-  const state = { stage: part.stage, set: part.stage > PLANE ? 1 : 0, hidden: toPoint(part.hidden), turn: 25, moves: 4, eta: 1, grown: 40 };
+  const state = { stage: part.stage, set: part.stage > PLANE ? 1 : 0, hidden: toPoint(part.hidden), turn: 350, moves: 4, eta: 1, grown: 40 };
   const sheet = svg("svg", { viewBox: Object.values(FRAME).join(" "), role: "img", "aria-label": "The cone of the matrices of rank one" });
   const handle = element("button", { type: "button", className: "cone-handle", ariaLabel: "The hidden matrix: drag it, or use the arrow keys" });
   const [text, readouts, verdict] = [element("div"), element("div", { className: "readouts" }), element("div", { className: "verdict", ariaLive: "polite" })];
@@ -61,10 +61,10 @@ export function drawGeometry(node, part) {
   const control = (key, label, range, name) => slider(label, { ...range, value: state[key] }, setter(key), name);
   const turning = control("turn", "Turn", { max: 360 }, (degrees) => `${degrees}°`);
   const controls = [
-    [buttons("What is measured", Object.keys(part.measurements), state.set, setter("set")), [PLANE, SVP, BALL]],
     [control("moves", "Moves", { max: 120 }), [SVP]],
     [control("eta", "Step η", { min: 0.25, max: 3, step: 0.25 }), [SVP]],
     [control("grown", "Grow the ball", { max: 100 }, (share) => `${share}%`), [BALL]],
+    [buttons("What is measured", Object.keys(part.measurements), state.set, setter("set")), [PLANE, SVP, BALL]],
   ];
 
   function update(changes) {
@@ -89,6 +89,7 @@ export function drawGeometry(node, part) {
       finding = `No matrix with a nuclear norm of ${number(norm)} fits yet.`;
       if (grown === 100) {
         drawing.spot("ball", touch, 0.1);
+        drawing.label("ball", touch, "touches", 0.5);
         shown.push(matrix("ball", "Where it touches", touch));
         finding = aboutTouch(touch, hidden);
       }
@@ -126,8 +127,8 @@ export function drawGeometry(node, part) {
   };
 
   const stages = buttons("Stage", part.stages.map((stage) => stage.name), state.stage, setter("stage"));
-  const picture = element("div", { className: "cone-picture" }, element("div", {}, sheet, handle), turning);
-  const side = element("div", { className: "view-side" }, ...controls.map(([each]) => each), readouts, verdict);
+  const picture = element("div", { className: "cone-picture" }, sheet, handle);
+  const side = element("div", { className: "view-side" }, ...controls.map(([each]) => each), verdict, readouts, turning);
   node.replaceChildren(element("div", { className: "view-side cone-words" }, stages, text), picture, side);
   update();
 }

@@ -57,7 +57,8 @@ function spectrum(values, rank) {
   const bars = { type: "bar", x0: 1, y: values, marker: { color: values.map((_, k) => (k < rank ? KEPT : GREY)) } };
   const range = [(values.at(-1) || 1) / 3, (values[0] || 1) * 1.5].map(Math.log10);
   const xaxis = { title: "Layer", dtick: values.length < 12 ? 1 : null };
-  return { figure: { data: [bars], layout: { xaxis, yaxis: { title: "Singular value", type: "log", range, dtick: range[1] - range[0] > 2 ? 1 : "D2", minorloglabels: "complete" }, bargap: 0.1 } }, height: 300 };
+  const yaxis = { title: "Singular value", type: "log", range, ...(range[1] - range[0] > 2 ? { dtick: 1 } : { dtick: "D2", tickformat: "~g" }) };
+  return { figure: { data: [bars], layout: { xaxis, yaxis, bargap: 0.1 } }, height: 300 };
 }
 
 export function drawLayers(node, part) {
@@ -72,7 +73,7 @@ export function drawLayers(node, part) {
     for (; added > rank; added--) addLayer(sum, -part.weights[added - 1], columns[added - 1], rows[added - 1]);
     const [column, row] = [columns[rank - 1], rows[rank - 1]];
     one.show(`**Layer ${rank}:** one column × one row`, [column], [row], addLayer(single.fill(0), 1 / FULL, column, row), [-FULL, FULL]);
-    all.show(`**The sum of ${rank}:** tall factor × wide factor`, columns.slice(0, rank), rows.slice(0, rank), sum, part.span);
+    all.show(`**All up to ${rank}:** tall factor × wide factor`, columns.slice(0, rank), rows.slice(0, rank), sum, part.span);
     write(caption, part.captions[rank - 1]);
     return drawFigure({ parentElement: chart, data: spectrum(part.values, rank), setTriggerValue() {} });
   }

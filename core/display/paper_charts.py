@@ -1,16 +1,26 @@
 """The Papers page's figures."""
 
+import math
+
 from ..experiments.papers.figure import Figure, Point
 from ..solvers import SOLVERS
 from .charts import COLOURS, colour_of
 from .traces import GREY, Chart, Trace, bars, escaped, line
 
+MOST_TICKS = 8
+
 
 def paper_chart(figure: Figure, points: list[Point]) -> Chart:
     named = any(isinstance(point.x, str) for point in points)
-    x = {"title": figure.x, "type": "category" if named else "log" if figure.log_x else "linear"}
-    y = {"title": figure.y, "type": "log" if figure.log_y else "linear"}
-    y["minorloglabels"] = "complete"
+    x: Trace = {"title": figure.x, "type": "log" if figure.log_x else "linear"}
+    y: Trace = {"title": figure.y, "type": "log" if figure.log_y else "linear"}
+    if named:
+        x["type"] = "category"
+    elif len(places := {point.x for point in points}) <= MOST_TICKS:
+        x |= {"tickvals": sorted(places), "tickformat": "~g"}
+    heights = [point.y for point in points if 0 < point.y < math.inf]
+    if figure.log_y and heights and max(heights) < 1000 * min(heights):
+        y |= {"dtick": "D2", "tickformat": "~g"}  # 1, 2 and 5, written out
     return Chart(_traces(points, named), x, y, 480, {"showlegend": True})
 
 

@@ -105,7 +105,7 @@ def test_the_ball_touches_with_its_rim_until_the_matrix_is_mostly_unmeasured(pho
     phone.get_by_role("button", name="Two entries").click()
     phone.get_by_role("slider", name="Grow the ball").fill("100")
     expect(phone.locator(".verdict")).to_contain_text("It is the hidden matrix")
-    for _ in range(4):
+    for _ in range(7):
         phone.locator(".cone-handle").press("ArrowLeft")
     expect(phone.locator(".verdict")).to_contain_text("its side, at rank two")
     (a, b), _ = hidden_matrix(phone)
@@ -132,7 +132,7 @@ def test_a_view_on_a_page_draws_the_last_layer_and_follows_its_buttons(lab):
     )
     assert np.abs(np.reshape(drawn[::4], (38, 73)) - 255 * SCENES["sensing"]({}).truth).max() < 5
     lab.finish()
-    lab.details("The theorems")
+    lab.details("Theorems")
     lab.shows("nothing is guaranteed")
     lab.press("A case where they hold")
     lab.shows("the hypotheses hold")

@@ -74,11 +74,11 @@ VIEWS = {
     "geometry-svp": View("SVP's steps", lambda: geometry("svp"), offered=_NONE),
     "geometry-ball": View("The nuclear-norm ball", lambda: geometry("ball"), offered=_NONE),
     "isometry": View("Restricted isometry", isometry, _on(SensingScene)),
-    "theorems": View("The theorems", theorems, _has_theorems, needs_runs=True),
+    "theorems": View("Theorems", theorems, _has_theorems, needs_runs=True),
     "theorem-example": View("Where the theorems hold", theorem_example, offered=_NONE),
     "priors": View("The four priors", priors, offered=_solved_by(BayesianSolver)),
     "singular-value-filters": View(
-        "Three ways to shrink",
+        "Shrinking",
         ways_to_shrink,
         offered=_solved_by(SVT, SoftImpute, TruncatedSVD, OptimalShrinkage),
     ),

@@ -4,7 +4,7 @@ import numpy as np
 
 from .parts import Part, column, note
 
-HIDDEN = [[1.6, -1.2], [-1.2, 0.9]]
+HIDDEN = [[2.5, -1.0], [-1.0, 0.4]]
 # Each set is orthogonal. At unit length, a gradient step of 1 then lands on the measurements.
 MEASUREMENTS = {
     "One sum: 3a + 2c": [[[3, 0], [0, 2]]],

@@ -81,8 +81,8 @@ def _this_run(scene: KnownTruth, runs: Runs) -> Part:
     checks = [
         f"**Rank: {'holds' if true_rank <= rank else 'fails'}.** X* has rank {true_rank}, and k "
         f"is {rank}.",
-        _isometry_check(found, 2 * rank, sampled),
-        f"**Step: not the theorem's**, which needs δ to be known. The run's last was {step:.3g}"
+        _isometry_check(found, min(2 * rank, *operator.shape), sampled),
+        f"**Step: cannot be checked** without knowing δ. The run's last was {step:.3g}"
         f"{'/p, with p the share sampled' if sampled else ''}.",
     ]
     return column(
@@ -102,7 +102,7 @@ def _isometry_check(found: float, rank: int, sampled: bool) -> str:
             f"**δ < 1/3: not known.** A search found no matrix of rank {rank} that is changed by "
             f"more than {found:.2f}. That is only an estimate from below."
         )
-    why = " Sampled entries miss a matrix that is packed into a few others." if sampled else ""
+    why = " The paper itself says that sampled entries do not meet it." if sampled else ""
     return (
         f"**δ < 1/3: fails.** A search found a matrix of rank {rank} that shows δ ≥ "
         f"{np.floor(100 * found) / 100:.2f}.{why}"
@@ -142,7 +142,7 @@ def _example(count: int, noise: float) -> Part:
         verdict = f"the hypothesis fails.** The bound {bound}, and nothing is promised."
     bounds = {"The bound": (example.bound, COLOURS[0], "dash")} if example.bound else {}
     charts = _charts(example.run, bounds, lowest=-7 if noise else -14)
-    return column(charts, words(f"**δ = {delta:.3f}: {verdict}"))
+    return column(words(f"**δ = {delta:.3f}: {verdict}"), charts)
 
 
 def _charts(run: Curves, bounds: Bounds, lowest: float | None = None) -> Part:

@@ -60,7 +60,7 @@ def compare(operator: Operator, rank: int, count: int, rng: Generator) -> dict[s
     """The operator against as many sampled entries, on incoherent and on spiky matrices."""
     entries = sampled_entries(operator.shape, operator.size, rng)
     return {
-        f"{name}, {kind} matrices": length_ratios(each, rank, spikiness, count, rng)
+        f"{name}, {kind}": length_ratios(each, rank, spikiness, count, rng)
         for name, each in (("Random measurements", operator), ("Sampled entries", entries))
         for kind, spikiness in (("incoherent", 0.0), ("spiky", SPIKY))
     }
