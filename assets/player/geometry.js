@@ -115,7 +115,6 @@ export function drawGeometry(node, part) {
   handle.onkeydown = (event) => {
     if (!KEYS[event.key]) return;
     event.preventDefault();
-    event.stopPropagation(); // the player has the same keys
     const [[round, up], [u, v, h]] = [KEYS[event.key], state.hidden];
     update({ hidden: inSight(Math.atan2(v, u) + (round * Math.PI) / 24, h + up / 10) });
   };

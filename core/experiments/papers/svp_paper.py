@@ -55,7 +55,7 @@ def _threshold(setup: Setup) -> Points:
         plan = Plan({
             "against": "size", "size.from": first, "size.to": last, "rows": rows, "rivals": [],
             "matrix.rank": 10, "svp.step": step, "repeats": setup.pick(3, 4), "densities": 25,
-            "success": 1e-2,
+            "success": 1e-2, "max_iter": 500, "stop_early": False,
         })  # fmt: skip
         sweep = Sweep(plan)
         yield from (None for _ in sweep.run(setup.workers))
@@ -182,7 +182,7 @@ SVP_PAPER = [
     Figure(
         "1c", "The sampling threshold, rank 10",
         "What share of the entries of a random n × n matrix of rank k = 10 does SVP need? Each "
-        "point is the share at which half the trials recover the matrix to within 1%.",
+        "point is the share at which half the trials recover the matrix to 1% in 500 steps.",
         "The share that is needed falls as C k log(n) / n, for some constant C.",
         _N, "Share sampled, for 50% success", _threshold, fitted_laws, sweeps=True,
     ),
