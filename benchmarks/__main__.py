@@ -14,6 +14,7 @@ NAMES = (
     "pictures",
     "camera",
     "player",
+    "thresholds",
     "features",
 )
 

@@ -5,7 +5,7 @@ import threading
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
@@ -39,14 +39,16 @@ def limit_blas() -> Any:
 def solving(threads: int | None = None) -> Iterator[None]:
     """Within this block kernels use `threads` threads (default: as before) and BLAS uses one."""
     token = _threads.set(threads or _threads.get())
-    with ExitStack() as stack:
-        stack.callback(_threads.reset, token)
-        # The BLAS limit is process-wide, and only the thread that set it can put it back. So the
-        # first block to open sets it, and those within or beside it leave it alone.
-        if _limiting.acquire(blocking=False):
-            stack.callback(_limiting.release)
-            stack.enter_context(limit_blas())
-        yield
+    # The BLAS limit is process-wide, and only the thread that set it can put it back. So the
+    # first block to open sets it, and those within or beside it leave it alone.
+    is_first = _limiting.acquire(blocking=False)
+    try:
+        with limit_blas() if is_first else nullcontext():
+            yield
+    finally:
+        if is_first:
+            _limiting.release()
+        _threads.reset(token)
 
 
 def spread(

@@ -2,6 +2,7 @@
 
 import math
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -17,8 +18,11 @@ from ...scenes.sensing import SensingScene
 
 GAP = 2**0.25  # the ratio of the iterations at one look and the last
 WAIT = 500  # iterations before any trend is trusted, except in the plainest trials
-WAIT_TO_WIN, WAIT_TO_LOSE = 12, 64  # in those
-REACH = 0.55  # a trend is followed this share of the way to the limit, on a logarithmic scale
+WAIT_TO_WIN, WAIT_TO_LOSE = 12, 100  # in those
+# A trend is followed these shares of the way to the limit, on a logarithmic scale: it will slow.
+REACH_TO_WIN, REACH_TO_LOSE = 0.75, 0.85
+FURTHEST = 8  # times the iterations so far, for a win
+SMALL = 20_000  # entries, which are quicker to write out than to handle by their factors
 SLOW = 10  # times the limit: a trial that would need still more is stuck
 
 
@@ -41,7 +45,7 @@ class Outlook:
         energies = _line_squares(scene.truth)
         self._total = float(energies.sum()) / 2
         self._looks: list[tuple[int, Floats]] = []  # iterations, and each line's share of the error
-        self._next = 4
+        self._next = 4  # the iteration of the next look
 
         # A user's matrices may have more to them than their rank, which a solver could use.
         is_random = type(scene.planted) is Planted
@@ -77,10 +81,15 @@ class Outlook:
         self.reason = self._judge()
 
     def _errors(self, estimate: Estimate) -> Floats:
-        if isinstance(estimate, LowRank):
+        if isinstance(estimate, LowRank) and math.prod(estimate.shape) > SMALL:
             return _line_squares(estimate - self._truth) / self._total
-        squares = (estimate.to_array() - self._truth.to_array()) ** 2 / self._total
-        return np.concatenate([squares.sum(axis=1), squares.sum(axis=0)])
+        errors = estimate.to_array() - self._dense_truth
+        lines = np.einsum("ij,ij->i", errors, errors), np.einsum("ij,ij->j", errors, errors)
+        return np.concatenate(lines) / self._total
+
+    @cached_property
+    def _dense_truth(self) -> Floats:
+        return self._truth.to_array()
 
     def _judge(self) -> Reason:
         run, (now, lines) = self._run, self._looks[-1]
@@ -95,7 +104,7 @@ class Outlook:
 
         # Line by line, since a slow part of the error hides in a few rows that have few samples.
         rates = np.log((earlier + tiny) / (lines + tiny)).clip(0) / (now - then)
-        ahead = now * (self._limit / now) ** REACH - now
+        ahead = now * min((self._limit / now) ** REACH_TO_WIN, FURTHEST) - now
         is_due = now >= (WAIT_TO_WIN if self._is_plain else WAIT) and self._will_not_stop_short()
         if is_due and lines @ np.exp(-rates * ahead) < target:
             return Reason.ON_COURSE
@@ -105,7 +114,8 @@ class Outlook:
         before = math.log((earliest.sum() + tiny) / (earlier.sum() + tiny)) / (then - first)
         is_due = now >= WAIT_TO_LOSE if self._is_plain else now >= WAIT and rate <= max(before, 0)
         to_go = math.log((lines.sum() + tiny) / target)
-        if (is_due or now >= self._limit) and to_go > max(rate, 0) * (self._limit - now):
+        ahead = now * (self._limit / now) ** (REACH_TO_LOSE if self._is_plain else 1) - now
+        if (is_due or now >= self._limit) and to_go > max(rate, 0) * ahead:
             return Reason.TOO_SLOW if to_go < rate * SLOW * self._limit else Reason.STUCK
         return Reason.UNKNOWN
 

@@ -22,6 +22,7 @@ from ...linalg.threads import solving
 from ...running.run import Run, Status
 from ...running.scoring import structure
 from ...scenes import SolverScene
+from ...scenes.known import KnownTruth
 from ...scenes.matrices import PlantedScene
 from ...scenes.sensing import SensingScene
 from ...scenes.upload import Upload
@@ -104,7 +105,8 @@ class Trial:
                     )
                 if time.thread_time() - started > scene.capacity.trial_seconds:
                     break
-            scores = scene.scorer()(run.estimate)
+            scorer = scene.judge.scorer() if isinstance(scene, KnownTruth) else scene.scorer()
+            scores = scorer(run.estimate)
         assert scene.sweep_axis
         thumbnail = _thumbnail(picture) if (picture := scene.as_picture(run.estimate)) else ""
         seconds = time.thread_time() - started
