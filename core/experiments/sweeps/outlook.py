@@ -74,7 +74,7 @@ class Outlook:
     def follow(self) -> None:
         """Call it after each step. It looks less and less often."""
         run = self._run
-        if run.iteration < self._next or self.reason is Reason.TOO_FEW or run.solver.samples:
+        if run.iteration < self._next or self.reason is Reason.TOO_FEW:
             return
         self._next = min(math.ceil(run.iteration * GAP), self._limit)
         self._looks.append((run.iteration, self._errors(run.estimate)))
@@ -85,7 +85,7 @@ class Outlook:
             return _line_squares(estimate - self._truth) / self._total
         errors = estimate.to_array() - self._dense_truth
         lines = np.einsum("ij,ij->i", errors, errors), np.einsum("ij,ij->j", errors, errors)
-        return np.concatenate(lines) / self._total
+        return np.asarray(np.concatenate(lines) / self._total)
 
     @cached_property
     def _dense_truth(self) -> Floats:
@@ -104,7 +104,7 @@ class Outlook:
 
         # Line by line, since a slow part of the error hides in a few rows that have few samples.
         rates = np.log((earlier + tiny) / (lines + tiny)).clip(0) / (now - then)
-        ahead = now * min((self._limit / now) ** REACH_TO_WIN, FURTHEST) - now
+        ahead: float = now * min((self._limit / now) ** REACH_TO_WIN, FURTHEST) - now
         is_due = now >= (WAIT_TO_WIN if self._is_plain else WAIT) and self._will_not_stop_short()
         if is_due and lines @ np.exp(-rates * ahead) < target:
             return Reason.ON_COURSE
@@ -115,6 +115,8 @@ class Outlook:
         is_due = now >= WAIT_TO_LOSE if self._is_plain else now >= WAIT and rate <= max(before, 0)
         to_go = math.log((lines.sum() + tiny) / target)
         ahead = now * (self._limit / now) ** (REACH_TO_LOSE if self._is_plain else 1) - now
+        if now >= WAIT and to_go < min(rate, 0) * ahead:  # it is there, and not drifting back
+            return Reason.REACHED
         if (is_due or now >= self._limit) and to_go > max(rate, 0) * ahead:
             return Reason.TOO_SLOW if to_go < rate * SLOW * self._limit else Reason.STUCK
         return Reason.UNKNOWN
