@@ -42,4 +42,5 @@ def locate(error: BaseException) -> str:
     if not places:
         return f"{what}."
     file, line = places[-1]
-    return f"{what} (line {line} of {Path(file).name})."
+    name = "its cell" if Path(file).parent.name.startswith("ipykernel_") else Path(file).name
+    return f"{what} (line {line} of {name})."

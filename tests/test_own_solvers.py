@@ -98,6 +98,9 @@ def spoil(problem):
         (lambda problem: Step(LowRank(np.ones((20, 2)), np.ones((2, 15)))), "15 x k"),
         (lambda problem: problem.residual(TRUTH.T), "must be a 20 x 15 array"),
         (lambda problem: problem.mask, r"AttributeError.*line \d+ of test_own_solvers.py"),
+        (lambda problem: problem.operator.adjoint(TRUTH), "values, one a sample"),
+        (lambda problem: problem.operator.adjoint(problem.measurements).times(TRUTH), "15 x k"),
+        (lambda problem: sys.exit(), "SystemExit"),
         (spoil, "has changed problem.measurements"),
     ],
 )
@@ -170,4 +173,4 @@ def test_a_command_takes_a_file_of_solvers(path, capsys):
     assert main(["--solvers", str(path), "run", *scene]) == 2
     assert main(["--solvers", str(path.with_name("absent.py"))]) == 2
     errors = capsys.readouterr().err
-    assert "line 1 of mine.py" in errors and "There is no file" in errors
+    assert "line 1 of mine.py" in errors and "There is no Python file" in errors

@@ -51,8 +51,8 @@ def _solver_file(arguments: list[str]) -> tuple[Path | None, list[str]]:
         known, rest = parser.parse_known_args(arguments)
     except ArgumentError:
         raise InputError("--solvers needs the name of a Python file.") from None
-    if known.solvers and not known.solvers.is_file():
-        raise InputError(f"There is no file {known.solvers}.")
+    if known.solvers and not (known.solvers.is_file() and known.solvers.suffix == ".py"):
+        raise InputError(f"There is no Python file {known.solvers}.")
     return known.solvers, rest if known.solvers else arguments
 
 

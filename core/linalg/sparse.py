@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats, Indices, Shape
+from ..errors import InputError
 from .kernels import sparse_kernels
 from .kernels.lanes import LANES, blank, padded
 from .threads import spread
@@ -65,9 +66,11 @@ class Sparse:
         return replace(self, pattern=flipped, values=values)
 
     def times(self, block: Floats) -> Floats:
+        _check_height(block, self.shape[1])
         return self._product(sparse_kernels.multiply, self.pattern.offsets, block)
 
     def transposed_times(self, block: Floats) -> Floats:
+        _check_height(block, self.shape[0])
         return self._product(sparse_kernels.multiply_transposed, self.pattern.col_offsets, block)
 
     def distance(self, left: Floats, right: Floats) -> float:
@@ -84,6 +87,12 @@ class Sparse:
         arguments = self.pattern.offsets, self.pattern.cols, self.values, padded(block), out
         spread(kernel, out_offsets, -(-width // LANES), *arguments)
         return out[:, :width]
+
+
+def _check_height(block: Floats, height: int) -> None:
+    """A user's solver may pass anything, and a kernel would read past its end."""
+    if block.ndim != 2 or len(block) != height:
+        raise InputError(f"This product needs a block of {height} x k, not {block.shape}.")
 
 
 def _sort(

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Shape
+from ..errors import InputError
 from ..linalg.lowrank import LowRank
 from ..linalg.maps import Dense, LinearMap
 from ..linalg.packed import pair_products, unpack
@@ -30,6 +31,8 @@ class Entries(Operator):
         return matrix.predict(self.pattern.rows, self.pattern.cols)
 
     def adjoint(self, values: Floats) -> LinearMap:
+        if values.shape != (self.size,):  # from a user's solver; the kernels trust their input
+            raise InputError(f"adjoint takes {self.size} values, one a sample, not {values.shape}.")
         return Sparse(self.pattern, values)
 
     def transposed(self, values: Floats) -> tuple["Entries", Floats]:

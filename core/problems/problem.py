@@ -123,11 +123,13 @@ class Problem:
         """A user's solver may pass anything, and the kernels trust the shapes that they get."""
         if isinstance(matrix, np.ndarray) and matrix.ndim == 2:
             matrix = LowRank(matrix, np.eye(matrix.shape[1]))
-        if not isinstance(matrix, LowRank) or matrix.shape != self.shape:
-            m, n = self.shape
-            raise InputError(
-                f"X must be a {m} x {n} array, or LowRank(left, right) with {m} and {n} rows."
-            )
+        m, n = self.shape
+        if not (
+            isinstance(matrix, LowRank)
+            and len(matrix.left) == m
+            and matrix.right.shape == (n, matrix.rank)
+        ):
+            raise InputError(f"X must be a {m} x {n} array, or a LowRank of {m} x k and {n} x k.")
         return matrix
 
     def degrees_of_freedom(self, rank: int) -> int:

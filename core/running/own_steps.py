@@ -48,7 +48,7 @@ def own_steps(solver: Solver, problem: Problem, rng: Generator) -> Iterator[Any]
         raise
     except MemoryError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         advice = f" {BLANKS}" if not count and "NaN" in str(error) else ""
         raise InputError(f"{label} failed. {locate(error)}{advice}") from error
     if not count:

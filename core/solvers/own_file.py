@@ -114,10 +114,10 @@ def _answer_to_installed_name() -> None:
 _watched: SolverFile | None = None
 
 
-def watch(path: Path) -> SolverFile:
+def watch(path: str | Path) -> SolverFile:
     """From now on this file's solvers are on offer in this process."""
     global _watched
-    _watched = SolverFile(path)
+    _watched = SolverFile(Path(path))
     _watched.refresh()
     return _watched
 

@@ -58,6 +58,8 @@ def test_the_boundary_and_the_figure_come_from_a_saved_table_too(trials):
     for words in "Mine: p ≈", "k(m + n − k)", "every row and column", "mine.step=1", "Rank k":
         assert words in text
     assert "mine.step" not in trials.plot(caption=False).to_bytes("svg").decode()
+    with pytest.raises(InputError, match="differ in max_iter"):
+        boundary(pd.concat([saved, saved.assign(max_iter=9)]))
     assert trials.plot.scatter("density", "error").get_xlabel() == "density"
 
 

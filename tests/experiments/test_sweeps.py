@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from core import InputError, run_scene, sweep
+from core import InputError, phase_diagram, run_scene, sweep
 from core.experiments.analyses.isometry import compare
 from core.experiments.papers import FIGURES
 from core.experiments.papers.figure import NeedsMovieLens, Setup
@@ -119,6 +119,7 @@ def test_other_axes_can_be_swept(settings):
 def test_ones_own_picture_improves_with_more_samples():
     done = run_sweep(Plan({"subject": "images", "picture": "tartan", "max_iter": 8}), 1, None, None)
     assert done.table()["error"].is_monotonic_decreasing
+    assert phase_diagram(done.table()).axes[0].get_ylabel() == "RMSE, grey levels"
     assert all(finding.thumbnail for finding in done.findings.values())
 
 

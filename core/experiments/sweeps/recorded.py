@@ -38,6 +38,10 @@ def boundary(trials: pd.DataFrame) -> pd.DataFrame:
     return Recorded(trials).boundary
 
 
+def _is_of_grid(key: str) -> bool:
+    return key in ("sweep_seed", "repeats", "rows", "spacing") or key.endswith((".from", ".to"))
+
+
 class Recorded:
     def __init__(self, trials: pd.DataFrame) -> None:
         if isinstance(trials, pd.DataFrame) and trials.empty:
@@ -57,7 +61,17 @@ class Recorded:
         self.xs = columns(first["fewest"], first["most"], first["densities"])
         self.ys: list[Any] = sorted(trials[self.against].unique()) if self.against else []
         self._place = ["solver", self.against, self.x] if self.against else ["solver", self.x]
+        self._settings = self.trials.loc[:, "subject":].astype("string")
+        self._check_rows()
         self.cells = self.trials.groupby(self._place)
+
+    def _check_rows(self) -> None:
+        """Several sweeps may be joined, as long as each row of a diagram is one experiment."""
+        counts = self._settings.groupby([self.trials[key] for key in self._place[:-1]]).nunique()
+        if mixed := [key for key in counts if counts[key].max() > 1 and not _is_of_grid(str(key))]:
+            raise InputError(
+                f"These trials are of sweeps that differ in {', '.join(map(str, mixed))}."
+            )
 
     def share_of(self, verdict: str) -> Any:
         """In each cell."""
@@ -102,8 +116,8 @@ class Recorded:
         """Every setting that all the trials share."""
         trials, first = self.trials, self.trials.iloc[0]
         settings = {
-            key: values.dropna().iloc[0]
-            for key, values in trials.loc[:, "subject":].items()
+            key: trials[key].dropna().iloc[0]
+            for key, values in self._settings.items()
             if values.nunique() == 1 and key not in TOLD and not str(key).endswith((".from", ".to"))
         }
         words = [f"{self.axis.subject}; {len(trials):,} trials, up to {first['repeats']} a cell."]

@@ -5,6 +5,8 @@ from typing import Any
 import pandas as pd
 from pandas.plotting import PlotAccessor
 
+from ...errors import InputError
+
 
 class _Plotting(PlotAccessor):
     _parent: pd.DataFrame
@@ -26,6 +28,9 @@ class Trials(pd.DataFrame):
         return _Plotting(self)
 
     def _repr_html_(self) -> str:
-        table = pd.DataFrame(self).loc[:, :"seconds"]
+        try:
+            figure, table = self.plot().as_html(), pd.DataFrame(self).loc[:, :"seconds"]
+        except (InputError, KeyError):  # it has been changed in place, and is no sweep any more
+            return self.to_html(max_rows=10)
         rest = f"<p>{len(self):,} trials. Each row also has every setting and the version.</p>"
-        return f"{self.plot().as_html()}{table.to_html(max_rows=6)}{rest}"
+        return f"{figure}{table.to_html(max_rows=6)}{rest}"

@@ -5,7 +5,8 @@ import re
 import sys
 import zipfile
 
-from core.scenes import Scene
+from core.scenes import Scene, SolverScene
+from core.solvers.own_file import watched
 
 from ..paths import ROOT
 from ..player.playback import Playback
@@ -16,7 +17,7 @@ NAME = "run.py"
 def script(playback: Playback) -> str:
     scene = playback.scene
     settings = "".join(f"    {key!r}: {value!r},\n" for key, value in scene.form.values.items())
-    lines = [*_imports(scene), "", f"settings = {{\n{settings}}}"]
+    lines = [*_imports(scene), *_own_solvers(scene), "", f"settings = {{\n{settings}}}"]
     arguments = f"{scene.page!r}, settings"
     if paths := _paths(scene):
         files = ", ".join(f"{role!r}: here / {path!r}" for role, path in paths.items())
@@ -55,6 +56,16 @@ def _imports(scene: Scene) -> list[str]:
         return [runner, *paths, installed]
     finding = f"sys.path.insert(0, {str(ROOT)!r})"
     return [runner, "import sys", *paths, "", finding, "from core import run_scene"]
+
+
+def _own_solvers(scene: SolverScene) -> list[str]:
+    """The file that the app was started with. A class is not told where the server keeps it."""
+    file = watched()
+    if not file or not any(solver.is_own() for solver in scene.solvers.values()):
+        return []
+    package = "lowrank_lab.core" if scene.capacity.shared or ROOT.name == "lowrank_lab" else "core"
+    path = file.path.name if scene.capacity.shared else str(file.path)
+    return [f"from {package}.solvers.own_file import watch", "", f"watch({path!r})"]
 
 
 def _paths(scene: Scene) -> dict[str, str]:
