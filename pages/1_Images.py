@@ -24,7 +24,7 @@ with downloading:
     offer_result(page)
 if not (page.settings.place or page.settings.hidden):
     label = "Denoise with Gibbs, as Alquier does"
-    st.sidebar.button(label, type="tertiary", on_click=page.settings.open, args=(MONDRIAN,))
+    st.sidebar.button(label, type="tertiary", on_click=page.settings.switch_to, args=(MONDRIAN,))
 page.tabs(
     {"Similar patches": similar_patches},
     revealing={"Against ordinary filters": compare_filters},

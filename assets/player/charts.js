@@ -3,6 +3,7 @@
 import { GREY, Plotly, draw, typeScale } from "./plotting.js";
 
 const MOST_POINTS = 250;
+const PINNED = "Pinned";
 const GHOST = 0.35; // the opacity of a pinned run
 const AXES = { iteration: "Iteration", seconds: "Solver time, s" };
 
@@ -54,6 +55,8 @@ export class Charts {
       if (state === slot.drawn || !width) continue;
       const started = performance.now();
       const [traces, extra] = chart.bars ? bars(chart, focus, frame, ghost) : lines(chart, timeline, focus, ghost);
+      // Once is enough, and a small chart has no room for more of a key.
+      if (slot !== this.slots[0]) for (const trace of traces) if (trace.name === PINNED) trace.showlegend = false;
       const uirevision = [this.show.id, chart.title, timeline.axis].join();
       if (!draw(slot.plot, traces, { ...frameOf(chart, extra), width, height, uirevision }, colour)) continue;
       slot.drawn = state;
@@ -91,15 +94,16 @@ const psnr = (white, rmse) => 20 * Math.log10(white / rmse);
 const seriesOf = (chart, lane) => chart.series.filter(({ key }) => lane.rows.at(-1)?.[key] != null);
 
 /** A pinned run's whole curves, faint and broad, of the series that the other run has too. */
-function ghostLines(chart, timeline, ghost, race) {
+function ghostLines(chart, timeline, ghost, race, reach) {
   const shown = timeline.lanes.flatMap((lane) => seriesOf(chart, lane).slice(0, race ? 1 : undefined));
   const { lanes } = ghost.timeline;
   const traces = lanes.flatMap((lane, place) => {
     const rows = thinned(lane.rows);
+    if (race && rows.length === 1 && lane.status !== "running") rows.push({ ...rows[0], [timeline.axis]: reach }); // a closed form
     const shared = seriesOf(chart, lane).filter((series) => !series.reference && (!shown.length || shown.includes(series)));
     return shared.slice(0, race ? 1 : undefined).map(({ key, name, dash }, index) => ({
       uid: `pinned-${place}-${key}`,
-      name: "Pinned",
+      name: PINNED,
       legendgroup: "pinned", // a click on it hides them all
       x: rows.map((row) => row[timeline.axis]),
       y: rows.map((row) => row[key]),
@@ -116,7 +120,8 @@ function ghostLines(chart, timeline, ghost, race) {
 /** Alone, a run shows all of a chart's series. In a race, each run shows only the first. */
 function lines(chart, timeline, focus, ghost) {
   const race = timeline.lanes.length > 1;
-  const traces = ghost ? ghostLines(chart, timeline, ghost, race || ghost.timeline.lanes.length > 1) : [];
+  const reach = Math.max(timeline.position, ghost?.timeline.frontier ?? 0, timeline.axis === "iteration" ? 5 : 0);
+  const traces = ghost ? ghostLines(chart, timeline, ghost, race || ghost.timeline.lanes.length > 1, reach) : [];
   for (const lane of timeline.lanes) {
     const rows = thinned(lane.rows.slice(0, timeline.rowsOf(lane)));
     const present = seriesOf(chart, lane);
@@ -130,7 +135,7 @@ function lines(chart, timeline, focus, ghost) {
         uid: `${timeline.lanes.indexOf(lane)}-${key}`,
         name: race && !reference ? lane.label : name,
         meta: { keyed: true }, // on the page the runs' buttons are the key; a saved chart needs its own
-        showlegend: race ? Boolean(reference) : present.length > 1 || Boolean(ghost),
+        showlegend: race ? Boolean(reference) : present.length > 1,
         x,
         y,
         mode: x.length > 1 ? "lines" : "markers",
@@ -141,12 +146,11 @@ function lines(chart, timeline, focus, ghost) {
       });
     });
   }
-  const reach = Math.max(timeline.position, ghost?.timeline.frontier ?? 0, timeline.axis === "iteration" ? 5 : 0);
   const span = [timeline.start, reach];
   for (const { name, value, dash } of chart.levels ?? [])
     traces.push({ name, x: span, y: [value, value], mode: "lines", line: { color: GREY, dash, width: 1.6 * typeScale() } });
   const bySeconds = timeline.axis === "seconds";
-  const extra = { x: { title: AXES[timeline.axis], type: bySeconds ? "log" : "linear" }, y: {} };
+  const extra = { x: { title: AXES[timeline.axis], type: bySeconds ? "log" : "linear" }, y: { minorloglabels: "none" } };
   const values = traces.flatMap((trace) => trace.y).filter((value) => value > 0);
   const [low, high] = [Math.min(...values), Math.max(...values)];
   if (chart.log && high / low < 300) extra.y = { dtick: high / low < 2.5 ? undefined : "D2", minorloglabels: "complete", tickformat: ".3~g" };
@@ -172,7 +176,7 @@ function bars(chart, lane, frame, ghost) {
   const numbered = (y) => ({ x: y.map((_, i) => i + 1), y, hovertemplate: "%{y:.4g}" });
   const traces = [{ ...numbered(values), type: "bar", name: lane.samples ? "Draw" : "Iterate", meta: { keyed: true, name: lane.label }, marker: { color: lane.colour } }];
   const pinned = ghost?.frame?.bars[chart.bars];
-  if (pinned) traces.unshift({ ...numbered(pinned), type: "bar", name: "Pinned", opacity: GHOST, marker: { color: ghost.timeline.lanes[ghost.frame.lane].colour } });
+  if (pinned) traces.unshift({ ...numbered(pinned), type: "bar", name: PINNED, opacity: GHOST, marker: { color: ghost.timeline.lanes[ghost.frame.lane].colour } });
   if (chart.truth) {
     const truth = chart.truth.slice(0, values.length + 4);
     traces.push({ ...numbered(truth), mode: "markers", name: "Truth", marker: { color: GREY, size: 6, symbol: "diamond" } });

@@ -21,7 +21,7 @@ class Diagnostic:
 # The scenes' scorers record these for every solver.
 INCOHERENCE = Diagnostic(
     "Coherence",
-    "√m max|U|, √n max|V|",
+    "Peak ÷ typical entry",  # the paper's √m max|U|
     {"incoherence_u": "U", "incoherence_v": "V"},
     from_zero=True,
     of_draw=True,

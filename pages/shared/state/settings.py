@@ -93,6 +93,12 @@ class Settings:
         self.waiting, self.came_from = bool(self.place), None
         self._unchecked = True
 
+    def switch_to(self, given: Mapping[str, Any]) -> None:
+        """Change all the settings at once. The user's pin stays, and a lesson's goes with it."""
+        pin = None if self.place else self.pin
+        self.open(given)
+        self.pin = pin
+
     def try_change(self, change: int | None) -> None:
         """Make one of the step's suggested changes, with the step's own run pinned; or none."""
         if self.place:

@@ -71,7 +71,7 @@ class Page(Generic[AnyScene]):
             st.sidebar.page_link(PAGES[page], label=words)
         if lesson or (settings.chosen and not settings.hidden):
             label = "Leave the lesson" if lesson else "Back to the defaults"
-            st.sidebar.button(label, type="tertiary", on_click=settings.open, args=({},))
+            st.sidebar.button(label, type="tertiary", on_click=settings.switch_to, args=({},))
         notices = st.container(gap="xsmall")
         with notices:
             follow_solver_file(self._solvers_stamp)
