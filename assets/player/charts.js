@@ -1,6 +1,6 @@
 // The live charts. Plotly.react with a constant uirevision keeps zoom and hover as they update.
 
-import { GREY, Plotly, draw, typeScale } from "./plotting.js";
+import { GREY, Plotly, draw } from "./plotting.js";
 
 const MOST_POINTS = 250;
 const PINNED = "Pinned";
@@ -77,7 +77,7 @@ function frameOf(chart, { x, y, ...extra }) {
   const scale = chart.log ? { type: "log" } : { rangemode: chart.fromZero ? "tozero" : "normal" };
   return {
     margin: { l: 52, r: chart.white ? 46 : 6, t: 4, b: 36 },
-    legend: { orientation: "h", y: 1, yanchor: "bottom", x: 0, font: { size: 11 * typeScale() }, entrywidthmode: "pixels", tracegroupgap: 0 },
+    legend: { orientation: "h", y: 1, yanchor: "bottom", x: 0, font: { size: 11 }, entrywidthmode: "pixels", tracegroupgap: 0 },
     xaxis: x,
     yaxis: { title: chart.y, automargin: true, ...scale, ...y },
     ...extra,
@@ -110,7 +110,7 @@ function ghostLines(chart, timeline, ghost, race, reach) {
       mode: rows.length > 1 ? "lines" : "markers",
       opacity: GHOST,
       marker: { size: 14 },
-      line: { color: lane.colour, dash: dash ?? lane.dash, width: (index ? 2.4 : 5) * typeScale() },
+      line: { color: lane.colour, dash: dash ?? lane.dash, width: index ? 2.4 : 5 },
       hovertemplate: `%{y:.4g}<extra>Pinned: ${race ? lane.label : name}</extra>`,
     }));
   });
@@ -140,7 +140,7 @@ function lines(chart, timeline, focus, ghost) {
         y,
         mode: x.length > 1 ? "lines" : "markers",
         marker: { size: 9 },
-        line: { color: reference ? GREY : lane.colour, dash: dash ?? lane.dash, width: (index ? 1.6 : 2.6) * typeScale() },
+        line: { color: reference ? GREY : lane.colour, dash: dash ?? lane.dash, width: index ? 1.6 : 2.6 },
         text: y.map((value) => (chart.white ? `, ${psnr(chart.white, value).toFixed(1)} dB` : "")),
         hovertemplate: "%{y:.4g}%{text}",
       });
@@ -148,24 +148,23 @@ function lines(chart, timeline, focus, ghost) {
   }
   const span = [timeline.start, reach];
   for (const { name, value, dash } of chart.levels ?? [])
-    traces.push({ name, x: span, y: [value, value], mode: "lines", line: { color: GREY, dash, width: 1.6 * typeScale() } });
+    traces.push({ name, x: span, y: [value, value], mode: "lines", line: { color: GREY, dash, width: 1.6 } });
   const bySeconds = timeline.axis === "seconds";
-  const extra = { x: { title: AXES[timeline.axis], type: bySeconds ? "log" : "linear" }, y: { minorloglabels: "none" } };
+  const extra = { x: { title: AXES[timeline.axis], type: bySeconds ? "log" : "linear" } };
   const values = traces.flatMap((trace) => trace.y).filter((value) => value > 0);
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  if (chart.log && high / low < 300) extra.y = { dtick: high / low < 2.5 ? undefined : "D2", minorloglabels: "complete", tickformat: ".3~g" };
   if (chart.white && values.length) {
     const every = high / low > 300 ? 20 : high / low > 3 ? 5 : 1;
     const decibels = Array.from({ length: 60 }, (_, i) => every * i);
     traces.push({ x: [], y: [], yaxis: "y2", showlegend: false });
     extra.yaxis2 = {
-      title: { text: "PSNR, dB", standoff: 4, font: { size: 13 * typeScale() } }, overlaying: "y", matches: "y", side: "right", type: "log",
+      title: { text: "PSNR, dB", standoff: 4, font: { size: 13 } }, overlaying: "y", matches: "y", side: "right", type: "log",
       showgrid: false, tickvals: decibels.map((dB) => chart.white / 10 ** (dB / 20)), ticktext: decibels,
     };
   }
   if (focus.burnIn && chart.series.some(({ key }) => focus.rows.at(-1)?.[key] != null)) {
     const end = Math.min(timeline.position, (focus.rows[focus.burnIn - 1] ?? focus.rows.at(-1))[timeline.axis]);
-    const label = { text: "burn-in", textposition: "top left", font: { size: 10 * typeScale() } };
+    const label = { text: "burn-in", textposition: "top left", font: { size: 10 } };
     extra.shapes = [{ type: "rect", x0: span[0], x1: end, yref: "paper", y0: 0, y1: 1, fillcolor: "#8882", line: { width: 0 }, layer: "below", label }];
   }
   return [traces, extra];

@@ -1,7 +1,16 @@
 // A Plotly figure that Python describes, updated in place so that it never blinks.
 
 import { element } from "./dom.js";
-import { draw, loadPlotly } from "./plotting.js";
+import { draw, loadPlotly, typeScale } from "./plotting.js";
+
+const NARROW = 480; // px: there is no room for a key at the side
+const KEY_ABOVE = { orientation: "h", x: 0, y: 1, yanchor: "bottom" };
+
+/** It grows with the type while that fits the screen, and on a phone it is never far from square. */
+function heightOf(usual, width) {
+  const grown = Math.min(usual * typeScale(), Math.max(usual, 0.68 * innerHeight));
+  return innerWidth < NARROW ? Math.min(grown, 1.1 * width) : grown;
+}
 
 export async function mount({ parentElement, data, setTriggerValue }) {
   await loadPlotly();
@@ -16,7 +25,8 @@ export async function mount({ parentElement, data, setTriggerValue }) {
       xaxis: { automargin: true, ...xaxis },
       yaxis: { automargin: true, ...yaxis },
       width: plot.clientWidth,
-      height: data.height,
+      height: heightOf(data.height, plot.clientWidth),
+      ...(innerWidth < NARROW && !rest.title && { legend: KEY_ABOVE }),
       ...rest,
     };
     if (!plot.clientWidth) return;

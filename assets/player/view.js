@@ -45,7 +45,7 @@ function drawChoice(node, part) {
 }
 
 function drawChart(node, part) {
-  node.style.minHeight = `${part.height}px`;
+  node.style.minHeight = `min(${part.height}px, 100vw)`;
   return drawFigure({ parentElement: node, data: part, setTriggerValue() {} });
 }
 

@@ -22,18 +22,18 @@ class Diagnostic:
 INCOHERENCE = Diagnostic(
     "Coherence",
     "Peak ÷ typical entry",  # the paper's √m max|U|
-    {"incoherence_u": "U", "incoherence_v": "V"},
+    {"incoherence_u": "Rows", "incoherence_v": "Columns"},
     from_zero=True,
     of_draw=True,
     about="Low is incoherent: evenly spread. High is spiky, and easily missed.",
 )
 LEVERAGE = Diagnostic(
     "Leverage coherence",
-    "(m/k) max ‖row‖²",
-    {"leverage_u": "U", "leverage_v": "V"},
+    "Heaviest ÷ average",  # (m/k) max ‖row of U‖²
+    {"leverage_u": "Rows", "leverage_v": "Columns"},
     from_zero=True,
     of_draw=True,
-    about="The heaviest row or column, against the average. 1 is perfectly even.",
+    about="How much rests on one row or column. At 1 they all count alike.",
 )
 SPECTRUM = Diagnostic(
     "Spectrum",

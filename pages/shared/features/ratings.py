@@ -38,6 +38,10 @@ def error_breakdown(page: SolverPage[RatingsScene]) -> None:
         table: pd.DataFrame = page.playback.remember(
             ("predictions", run, run.iteration), lambda: result.table(test)
         )
+        st.caption(
+            "The error on hidden ratings: by the rating given, by how much is known of the user, "
+            "and by the rank of the model. Lower is better."
+        )
         by_rating, by_activity, by_rank = st.columns(3)
         for column, title, errors in (
             (by_rating, "True rating", error_by_rating(table)),

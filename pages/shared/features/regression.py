@@ -39,6 +39,7 @@ def coefficients(page: SolverPage[RegressionScene]) -> None:
     names = escaped(shown.columns), escaped(shown.index)
     x = {"title": "Response", "type": "category"}
     y = {"title": "Predictor", "type": "category", "autorange": "reversed"}
+    st.caption("How much a response rises (red) or falls (blue) when a predictor rises by 1.")
     left, right = st.columns(2)
     with left:
         trace = signed_map(shown.to_numpy(), *names)
@@ -88,6 +89,7 @@ def predictions(page: SolverPage[RegressionScene]) -> None:
             )
             traces.append(points | {"hovertext": escaped(rows.index)})
         show_figure("predictions", traces, "True", "Predicted")
+        st.caption("Each point is a row. Perfect predictions would lie on one rising line.")
 
 
 def loadings(page: SolverPage[RegressionScene]) -> None:
