@@ -52,13 +52,14 @@ export class Charts {
         : [timeline.lanes.map((l) => timeline.rowsOf(l)), ghost?.timeline.lanes.map((l) => l.rows.length)];
       const [width, height] = [slot.plot.clientWidth, slot.plot.clientHeight];
       const state = [chart.title, timeline.axis, focus.label, progress, ghost?.show.id, colour, width, height].join();
-      if (state === slot.drawn || !width) continue;
+      if (!width) slot.drawn = state; // it is hidden, so the others need not hurry for its sake
+      if (state === slot.drawn) continue;
       const started = performance.now();
       const [traces, extra] = chart.bars ? bars(chart, focus, frame, ghost) : lines(chart, timeline, focus, ghost);
       // Once is enough, and a small chart has no room for more of a key.
       if (slot !== this.slots[0]) for (const trace of traces) if (trace.name === PINNED) trace.showlegend = false;
       const uirevision = [this.show.id, chart.title, timeline.axis].join();
-      if (!draw(slot.plot, traces, { ...frameOf(chart, extra), width, height, uirevision }, colour)) continue;
+      if (!draw(slot.plot, traces, { ...frameOf(chart, extra, traces, width), width, height, uirevision }, colour)) continue;
       slot.drawn = state;
       const cost = performance.now() - started;
       const resting = timeline.running.length && this.slots.every((each) => each.drawn);
@@ -73,13 +74,14 @@ export class Charts {
   }
 }
 
-function frameOf(chart, { x, y, ...extra }) {
+function frameOf(chart, { x, y, ...extra }, traces, width) {
+  const showticklabels = traces.some((trace) => trace.x.some(Number.isFinite)); // or Plotly invents a range
   const scale = chart.log ? { type: "log" } : { rangemode: chart.fromZero ? "tozero" : "normal" };
   return {
     margin: { l: 52, r: chart.white ? 46 : 6, t: 4, b: 36 },
-    legend: { orientation: "h", y: 1, yanchor: "bottom", x: 0, font: { size: 11 }, entrywidthmode: "pixels", tracegroupgap: 0 },
-    xaxis: x,
-    yaxis: { title: chart.y, automargin: true, ...scale, ...y },
+    legend: { orientation: "h", y: 1, yanchor: "bottom", x: -45 / width, font: { size: 11 }, entrywidthmode: "pixels", tracegroupgap: 0 },
+    xaxis: { showticklabels, ...x },
+    yaxis: { title: chart.y, automargin: true, showticklabels, ...scale, ...y },
     ...extra,
   };
 }
@@ -146,7 +148,7 @@ function lines(chart, timeline, focus, ghost) {
       });
     });
   }
-  const span = [timeline.start, reach];
+  const span = [Math.min(timeline.start, 1), reach];
   for (const { name, value, dash } of chart.levels ?? [])
     traces.push({ name, x: span, y: [value, value], mode: "lines", line: { color: GREY, dash, width: 1.6 } });
   const bySeconds = timeline.axis === "seconds";
@@ -180,5 +182,5 @@ function bars(chart, lane, frame, ghost) {
     const truth = chart.truth.slice(0, values.length + 4);
     traces.push({ ...numbered(truth), mode: "markers", name: "Truth", marker: { color: GREY, size: 6, symbol: "diamond" } });
   }
-  return [traces, { x: { title: chart.x, dtick: values.length < 6 ? 1 : undefined }, y: { nticks: 5, minorloglabels: "none" } }];
+  return [traces, { x: { title: chart.x, dtick: values.length < 6 ? 1 : undefined } }];
 }

@@ -48,12 +48,12 @@ function enlarged(part, scale, name = "") {
   return Object.fromEntries(Object.entries(part).map((entry) => [entry[0], grown(entry)]));
 }
 
-const styled = ({ title, ...axis }, letter, traces) => ({
+const styled = ({ title, ...axis }, letter, traces, mostTicks) => ({
   title: { text: title, standoff: 4, font: { size: 13 } },
   gridcolor: "#8883",
   zeroline: false,
   exponentformat: "power",
-  ...fitted(axis, letter, traces),
+  ...fitted(axis, letter, traces, mostTicks),
 });
 
 // Plotly takes every swipe for a zoom. Kept from it, a swipe scrolls and a tap is still a click.
@@ -70,8 +70,12 @@ export function draw(plot, traces, layout, colour) {
     modebar: { bgcolor: clear, color: GREY, activecolor: colour },
     template: { data: { scatter: [{ line: { width: 2 }, marker: { size: 6 } }] } }, // so that these grow too
   };
-  const axes = { xaxis: styled(layout.xaxis, "x", traces), yaxis: styled(layout.yaxis, "y", traces) };
   const scale = typeScale();
+  const fitting = (length, each) => Math.min(Math.max((length / scale - 70) / each, 3), 10);
+  const axes = {
+    xaxis: styled(layout.xaxis, "x", traces, fitting(layout.width, 50)),
+    yaxis: styled(layout.yaxis, "y", traces, fitting(layout.height, 22)),
+  };
   if ((plot.typeScale ?? scale) !== scale) Plotly.purge(plot); // it would keep the old type's measurements
   plot.typeScale = scale;
   plot.addEventListener("touchstart", keepFromPlotly, { capture: true, passive: true });

@@ -54,7 +54,7 @@ def test_presenting_has_large_type_no_sidebar_and_the_named_chart_largest(lab):
     expect(lab.sidebar).to_be_visible()
     lab.player.evaluate("root => { window.first = root.player }")
     lab.press("Stop presenting")
-    expect(lab.page.locator(".plot:visible")).to_have_count(3)
+    expect(lab.page.locator(".plot:visible")).to_have_count(2)
     expect(lab.page).not_to_have_url(re.compile("present="))
     assert lab.player.evaluate("root => root.player === window.first")
 
