@@ -1,15 +1,18 @@
 // A Plotly figure that Python describes, updated in place so that it never blinks.
 
 import { element } from "./dom.js";
+import { heightAbove } from "./fit.js";
 import { draw, loadPlotly, typeScale } from "./plotting.js";
 
 const NARROW = 480; // px: there is no room for a key at the side
 const KEY_ABOVE = { orientation: "h", x: 0, y: 1, yanchor: "bottom" };
 
-/** It grows with the type while that fits the screen, and on a phone it is never far from square. */
-function heightOf(usual, width) {
-  const grown = Math.min(usual * typeScale(), Math.max(usual, 0.68 * innerHeight));
-  return innerWidth < NARROW ? Math.min(grown, 1.1 * width) : grown;
+/** It grows with the type, and gives up some height to fit the screen. On a phone it is nearly square. */
+function heightOf(plot, usual) {
+  if (innerWidth < NARROW) return Math.min(usual, 1.1 * plot.clientWidth);
+  const grown = Math.min(usual * typeScale(), Math.max(usual, 0.8 * innerHeight));
+  const left = innerHeight - heightAbove(plot);
+  return left > 0.6 * grown ? Math.min(left, grown) : grown;
 }
 
 export async function mount({ parentElement, data, setTriggerValue }) {
@@ -25,7 +28,7 @@ export async function mount({ parentElement, data, setTriggerValue }) {
       xaxis: { automargin: true, ...xaxis },
       yaxis: { automargin: true, ...yaxis },
       width: plot.clientWidth,
-      height: heightOf(data.height, plot.clientWidth),
+      height: heightOf(plot, data.height),
       ...(innerWidth < NARROW && !rest.title && { legend: KEY_ABOVE }),
       ...rest,
     };

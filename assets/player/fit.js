@@ -1,12 +1,18 @@
-// How much of the screen is left for the player, beneath whatever the page puts above it.
+// How much of the screen is left beneath whatever the page puts above the player or a figure.
 
 const LEAST_SHARE = 0.35; // with less than this the player is scrolled to, and has a screen of its own
 
+/** From the top of the page, however far it is scrolled. */
+export function heightAbove(element) {
+  let above = element.getBoundingClientRect().top;
+  for (let node = element.parentElement; node; node = node.parentElement) above += node.scrollTop;
+  return Math.round(above);
+}
+
 export function fitToScreen(root, signal) {
   const measure = () => {
-    let above = root.getBoundingClientRect().top;
-    for (let node = root.parentElement; node; node = node.parentElement) above += node.scrollTop;
-    root.style.setProperty("--above", `${above > (1 - LEAST_SHARE) * innerHeight ? 60 : Math.round(above)}px`);
+    const above = heightAbove(root);
+    root.style.setProperty("--above", `${above > (1 - LEAST_SHARE) * innerHeight ? 60 : above}px`);
   };
   // Whatever grows above the player makes one of its ancestors grow.
   const observer = new ResizeObserver(() => requestAnimationFrame(measure));

@@ -192,3 +192,8 @@ def _flattened(table: Table, prefix: str = "") -> Table:
         inner = isinstance(value, dict)
         flat |= _flattened(value, f"{prefix}{key}.") if inner else {prefix + key: value}
     return flat
+
+
+def largest_chart(named: str, place: Place | None) -> str:
+    """How its title starts. A link names it so, or by a lesson's word; or else the step does."""
+    return CHARTS.get(named, named) or (place.step.chart if place else "")

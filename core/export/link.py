@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ..catalogue.pin import take_pin
 from ..course.lesson import LESSON, STEP, Place
-from ..course.reading import SCENES, find_place
+from ..course.reading import SCENES, find_place, largest_chart
 from ..display.views import VIEWS
 from ..errors import InputError
 from ..scenes import Scene, SolverScene
@@ -77,7 +77,7 @@ class Link:
         return {
             "veiled": self.veiled,
             "paused": self.waiting,
-            "chart": self.chart or (self.place.step.chart if self.place else ""),
+            "chart": largest_chart(self.chart, self.place),
         }
 
 

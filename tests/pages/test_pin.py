@@ -64,6 +64,19 @@ def test_a_pin_keeps_its_own_file_through_a_reload_and_gives_it_to_nobody_else()
     assert differences(*scenes) == ["File: t.csv → another of that name"]
 
 
+def test_the_defaults_can_be_compared_with_and_a_lessons_change_pins_its_step():
+    settings = Settings(MatrixScene, {"seed": 4})
+    settings.pin_run()
+    settings.switch_to({})
+    assert differences(*both_scenes(settings)) == ["Seed: 4 → 0"]
+    settings.open({"lesson": "04-incoherence"})
+    assert settings.pin is None
+    settings.try_change(0)
+    assert differences(*both_scenes(settings)) == ["Spikiness: 1.5 → 0"]
+    settings.switch_to({})
+    assert settings.pin is None
+
+
 def test_a_links_impossible_pin_is_complained_of():
     settings = Settings(MatrixScene)
     settings.open({"pin.matrix.spikiness": "99", "pin.spikes": "1"})

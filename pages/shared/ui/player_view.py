@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.course.reading import largest_chart
 from core.display.charts import charts_for, lanes_for
 from core.display.comparison import differences
 from core.errors import InputError
@@ -72,7 +73,7 @@ def show_player(
             "veiled": settings.veiled,
             "paused": settings.waiting,
             "awaited": bool(settings.tab or (settings.place and settings.place.step.view)),
-            "chart": settings.chart or (settings.place.step.chart if settings.place else ""),
+            "chart": largest_chart(settings.chart, settings.place),
             "canPin": "all" not in settings.hidden,
         }
         actions = {"on_pin_change": settings.pin_run, "on_unpin_change": settings.unpin}
