@@ -10,6 +10,7 @@ from ...problems.columns import Columns
 from ...problems.problem import Problem
 from ..base import Solver, Step
 from ..robust import Robust
+from .censored import Limit
 from .factor_model import FactorModel, Means
 from .findings import Findings
 from .starts import from_core, from_hubs, from_least_squares
@@ -38,7 +39,7 @@ class Candidate:
 
 
 def candidates(
-    problem: Problem, rank: int | None, largest: int, findings: Findings
+    problem: Problem, rank: int | None, largest: int, findings: Findings, limit: Limit | None
 ) -> Iterator[Candidate]:
     """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit."""
     is_large = findings.is_large
@@ -49,6 +50,8 @@ def candidates(
     yield Candidate(PLAIN, FactorModel(rank=largest, warm=warm))
     if findings.are_plain:
         return
+    if limit:
+        yield Candidate(PLAIN, FactorModel(rank=largest, start=limit.start))
     if findings.is_clustered:
         yield Candidate(PLAIN, FactorModel(rank=largest, start=from_core))
     if findings.is_clustered and not is_large:
@@ -65,6 +68,8 @@ def candidates(
     yield Candidate(UNEVEN, uneven)
     if not is_large:
         yield Candidate(UNEVEN, replace(uneven, hasty=True))
+    if limit:
+        yield Candidate(UNEVEN, replace(uneven, hasty=True, warm=None, start=limit.start))
     spreads = Columns.of(problem).spreads
     if not is_large or findings.is_weak or spreads.max() > UNLIKE * spreads.min():
         standardised = FactorModel(rank=largest, standardised=True)

@@ -15,6 +15,7 @@ from ...problems.problem import Problem
 from ...problems.subsets import Split, entries_of, pattern_of
 from ..base import Step
 from .candidates import Candidate
+from .censored import Limit
 from .state import BREAKDOWNS
 
 MOST_FOLDS = 5
@@ -33,8 +34,8 @@ class Entrant:
 class Contest:
     """Fold after fold, each model that is not yet clearly beaten is fitted afresh and scored."""
 
-    def __init__(self, problem: Problem, candidates: list[Candidate], rng: Generator) -> None:
-        self._problem, self._rng = problem, rng
+    def __init__(self, problem: Problem, candidates: list[Candidate], limit: Limit | None, rng: Generator) -> None:
+        self._problem, self._limit, self._rng = problem, limit, rng
         self.entrants = [Entrant(each, fits=[each.fit] if each.fit else []) for each in candidates]
         self._units = _units(problem)
         self._positions: Indices = np.zeros(0, np.intp)
@@ -49,7 +50,7 @@ class Contest:
                 yield from self._enter(entrant, split)
             self._positions = np.append(self._positions, fold)
             self._means.append(split.columns.means[split.cols])
-            self.entrants = self._unbeaten(self.entrants, CLEARLY)
+            self.entrants = self._plausible(self._unbeaten(self.entrants, CLEARLY))
             if len(self._positions) >= (FEWEST if len(self.entrants) == 1 else ENOUGH):
                 break
 
@@ -89,6 +90,15 @@ class Contest:
             entrant.fits.append(fit)
         predictions = entrant.fits[-1].estimate.predict(split.rows, split.cols)
         entrant.predictions.append(np.nan_to_num(predictions))
+
+    def _plausible(self, entrants: list[Entrant]) -> list[Entrant]:
+        """Held-out samples cannot judge the blanks. But once a fit shows why they are blank, by
+        putting them short of a limit, the fits that do not are wrong."""
+        if not self._limit:
+            return entrants
+        scores = [self._limit.explains(each.fits[-1].estimate) for each in entrants]
+        least = 0.7 * max(scores) if max(scores) > 0.5 else -1
+        return [each for each, score in zip(entrants, scores, strict=True) if score >= least]
 
     def _unbeaten(self, entrants: list[Entrant], margin: float) -> list[Entrant]:
         """Squared error is what counts. Where outliers blur it, Huber's loss decides."""

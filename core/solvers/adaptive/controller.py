@@ -100,10 +100,11 @@ class Controller:
             held_out = self._witnessed(state)
             doubts = doubts_about(held_out) if held_out else []
             return (yield from self._polish(state, held_out, doubts))
-        entrants = list(candidates(problem, self._search.rank, self._largest, findings))
+        limit = self._search.limit
+        entrants = list(candidates(problem, self._search.rank, self._largest, findings, limit))
         if self._may_mix and not findings.are_plain and may_be_table(problem):
             entrants.append(Candidate(MIXTURES, Mixture(), checks_itself=True, fit=self._mixed))
-        contest, shown = Contest(problem, entrants, rng), self._report.of_state(state)
+        contest, shown = Contest(problem, entrants, limit, rng), self._report.of_state(state)
         notes = (
             f"On held-out samples it is trying {each.description}."
             for each in contest.run(folds(problem, rng, self._bundle))
@@ -119,7 +120,7 @@ class Controller:
             witnessed = self._witnessed(state)
             yield from self._polish(state, witnessed, doubts_about(witnessed))
         else:
-            if winner.candidate.description == PLAIN:  # whose first fit had nearly all the samples
+            if winner.candidate.description == PLAIN and not winner.candidate.solver.start:
                 fit = min(fit, shown, key=contest.misfit)
             yield from self._refit(winner.candidate, fit, contest, held_out, findings)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -15,7 +16,8 @@ from ...problems.entries import AllEntries, Entries
 from ...problems.mixing import is_well_mixed
 from ...problems.problem import Problem
 from ...problems.subsets import Split, entries_of, pattern_of, random_positions
-from .search import MOST_SWEEPS, affordable_rank, anneal, find_rank, trim
+from .censored import Limit
+from .search import MOST_SWEEPS, affordable_rank, anneal, find_rank, settle, trim
 from .starts import Start, from_core, from_hubs, from_least_squares, from_svd
 from .state import BREAKDOWNS, EXACT, AdaptiveState
 
@@ -65,16 +67,29 @@ class ExactSearch:
         self._consider(state)
 
     def other_starts(self) -> Iterator[None]:
-        if self.is_firm:
-            return
-        for start, rank in self._plan():
-            state = AdaptiveState(self.split.training, self._rng)
-            with suppress(*BREAKDOWNS):
-                yield from islice(start(state, rank), MOST_SWEEPS)
-                yield from trim(state)
-                self._consider(state)
+        if self.limit:  # then even a firm fit may have whole blocks upside down
+            yield from self._try(self._from_limit, self._largest, wins_ties=True)
+        for start, rank in () if self.is_firm else self._plan():
+            yield from self._try(start, rank)
             if self.is_firm:
                 return
+
+    @cached_property
+    def limit(self) -> Limit | None:
+        return Limit.of(self.split.training, self._rng)
+
+    def _from_limit(self, state: AdaptiveState, rank: int) -> Iterator[None]:
+        assert self.limit
+        yield from self.limit.start(state, rank)
+        yield from settle(state, caution=0.0)
+        yield from find_rank(state, rank)
+
+    def _try(self, start: Start, rank: int, wins_ties: bool = False) -> Iterator[None]:
+        state = AdaptiveState(self.split.training, self._rng)
+        with suppress(*BREAKDOWNS):
+            yield from islice(start(state, rank), MOST_SWEEPS)
+            yield from trim(state)
+            self._consider(state, wins_ties)
 
     def _while_predicting(self, sweeps: Iterator[None]) -> Iterator[None]:
         """Stop a fit that keeps getting worse on the witnesses: it is learning outliers."""
@@ -118,8 +133,8 @@ class ExactSearch:
         elif is_hard:  # scarce samples are weak evidence for a column, unless it fits them exactly
             yield from ((anneal, rank) for rank in ranks)
 
-    def _consider(self, state: AdaptiveState) -> None:
-        is_simpler = not self.is_confirmed or state.rank < self.state.rank
+    def _consider(self, state: AdaptiveState, wins_ties: bool = False) -> None:
+        is_simpler = not self.is_confirmed or state.rank < self.state.rank + wins_ties
         if is_simpler and self.fits_every_column(state) and self._predicts_witnesses(state):
             self.state, self.is_confirmed, self.is_firm = state, True, _is_firm(state, self._rng)
 

@@ -47,19 +47,21 @@ class FactorModel(Solver):
             right = self.warm.right.copy()
             right[:, -1:] -= shift[:, None]
             state.start_from(LowRank(self.warm.left, right / scales))
-        for _ in self._fit(state, largest):
+        for _ in self._fit(problem, state, largest):
             estimate = state.estimate
             right = estimate.right * scales
             right[:, -1:] += shift[:, None]
             sigma = math.sqrt(state.noise) * float(np.exp(np.log(scales).mean()))
             yield Step(LowRank(estimate.left, right), details={"sigma": sigma})
 
-    def _fit(self, state: AdaptiveState, largest: int) -> Iterator[None]:
+    def _fit(self, problem: Problem, state: AdaptiveState, largest: int) -> Iterator[None]:
         if self.hasty and isinstance(state, UnevenState):
             state.learns_noise = True
         if not self.warm:
             if self.start:
-                yield from self.start(state, largest)
+                first = AdaptiveState(problem, state.rng)
+                yield from self.start(first, largest)
+                state.start_from(first.estimate)
                 yield from settle(state, SETTLED / 5)
                 state.keep(state.evidence() > 0)
             yield from find_rank(state, largest)
