@@ -9,6 +9,8 @@ from ..arrays import Floats, Indices
 from ..problems.subsets import Split
 from .protocol import Estimate
 
+ALIKE = 10  # if the columns' spreads differ more, one RMSE would speak only of the widest
+
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
@@ -61,10 +63,10 @@ class HeldOut:
         return own / self.units, rival / self.units
 
     def __str__(self) -> str:
-        sentence = (
-            f"On {self.count:,} held-out samples its error is {self.rmse:.3g}, against "
-            f"{self.column_means_rmse:.3g} for column means"
-        )
+        error = f"{self.rmse:.3g}, against {self.column_means_rmse:.3g} for column means"
+        if self.units.max() > ALIKE * self.units.min():
+            error = f"{self.ratio:.2g} times that of column means, with each column in its own units"
+        sentence = f"On {self.count:,} held-out samples its error is {error}"
         if self.median_ratio < self.ratio / 2 and self.ratio > 0.1:
             return f"{sentence}; its median error is {self.median_ratio:.2g} of theirs."
         return f"{sentence}."

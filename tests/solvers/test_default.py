@@ -74,6 +74,7 @@ def test_the_sweep_is_the_dense_one(kind, monkeypatch):
         assert_allclose(state.estimate.to_array(), product, atol=1e-9)
         assert_allclose(np.vstack(state.variances), np.vstack(variances))
         assert state.noise == pytest.approx(noise)
+        assert state.error == pytest.approx(problem.misfit(state.estimate), rel=1e-9)
 
 
 @pytest.mark.parametrize("rank", [None, 4])
@@ -96,7 +97,42 @@ def test_a_band_in_any_order(seed, width, rank):
 @pytest.mark.parametrize(("noise", "most"), [(0, 1e-4), (0.1, 0.05)])
 def test_only_the_positive_entries(noise, most, rank):
     result = complete(np.where(TRUTH > 0, with_blanks(TRUTH, 1, noise), np.nan), rank)
-    assert result.rank == 3 and error(result, TRUTH) < most and result.unsure == bool(noise)
+    assert result.rank == 3 and error(result, TRUTH) < most and not result.unsure
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_blanks_tell_the_signs_that_samples_beyond_a_limit_leave_open(seed, side):
+    truth = planted((50, 40), 1, seed)  # the samples fall into two blocks
+    result = complete(np.where(side * truth > 0, truth, np.nan), 1)
+    assert (np.sign(result.to_array()) == np.sign(truth)).all() and result.unsure
+
+
+def test_outliers_among_samples_beyond_a_limit():
+    truth = planted((70, 50), 3)
+    result = complete(np.where(truth > 0, spoilt(with_blanks(truth, 1, 0.02), 0.03), np.nan))
+    assert result.rank == 3 and error(result, truth) < 0.05
+
+
+def test_holes_in_lopsided_data_are_not_taken_for_a_limit():
+    rng, index = np.random.default_rng(0), np.arange(70)
+    truth = rng.lognormal(0, 0.7, (70, 2)) @ rng.lognormal(0, 0.7, (2, 70))
+    data = np.where(abs(index[:, None] - index) <= 15, with_blanks(truth, 1, 0.05), np.nan)
+    assert error(complete(data), truth) < 0.1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_tiny_table_that_is_mostly_blank_is_filled_in_each_columns_units(seed):
+    rng = np.random.default_rng(seed)
+    truth = [2000, 3, 0.5, 4e6, 70, 1e-3] * rng.normal(1, [0.002, 0, 0.2, 0.2, 0.1, 0.1], (10, 6))
+    known = (rng.random(truth.shape) < 0.2) | np.eye(10, 6, dtype=bool)
+    fills = complete(np.where(known, truth, np.nan)).to_array()
+    assert (abs(fills - truth) <= 2 * np.ptp(truth, axis=0) + 1e-9).all()
+
+
+def test_the_message_gives_no_one_error_for_columns_in_unlike_units():
+    check = complete(with_blanks(TRUTH + 50, 0.4, noise=0.1) * np.geomspace(1, 1e4, 120)).held_out
+    assert f"is {check.ratio:.2g} times that of column means" in str(check)
 
 
 @pytest.mark.parametrize("rank", [None, 20])
@@ -275,4 +311,4 @@ def test_on_random_problems_it_keeps_up_with_the_others_or_says_that_it_is_unsur
     rivals = "als", "icmc", "vb", "robust"
     verdicts = [judge(draw_case(seed, longest=60), rivals, 100) for seed in range(25)]
     behind = [each for each in verdicts if not each.keeps_up]
-    assert len(behind) <= 2 and all(each.unsure for each in behind)
+    assert len(behind) <= 1 and all(each.unsure for each in behind)

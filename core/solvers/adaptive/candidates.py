@@ -6,19 +6,18 @@ from itertools import islice
 
 from numpy.random import Generator
 
-from ...problems.columns import Columns
 from ...problems.problem import Problem
 from ..base import Solver, Step
 from ..robust import Robust
 from .censored import Limit
-from .factor_model import FactorModel, Means
+from .factor_model import Bold, FactorModel, Means
 from .findings import Findings
-from .starts import from_core, from_hubs, from_least_squares
+from .starts import from_core
 
 PLAIN = "low rank with one noise level"
 UNEVEN = "low rank with uneven noise and outliers"
+STANDARDISED = "low rank with a centre, scale and noise level for each column"
 MIXTURES = "a blend of mixtures of low-rank parts"
-UNLIKE = 15  # the widest column's spread over the narrowest's, if they differ in units
 MOST_STEPS = 500
 
 
@@ -39,42 +38,31 @@ class Candidate:
 
 
 def candidates(
-    problem: Problem, rank: int | None, largest: int, findings: Findings, limit: Limit | None
+    rank: int | None, largest: int, findings: Findings, limit: Limit | None
 ) -> Iterator[Candidate]:
     """The simplest come first, and win a tie. `rank` is the user's, and `largest` the limit."""
     is_large = findings.is_large
-    warm = findings.fit if is_large else None
-    means = Candidate("the means of the columns", Means())
-    if means_first := findings.adds_little and findings.fit.rank > 0:
-        yield means
-    yield Candidate(PLAIN, FactorModel(rank=largest, warm=warm))
+    plain = FactorModel(rank=largest, warm=findings.fit if is_large else None)
     if findings.are_plain:
+        yield Candidate(PLAIN, plain)
         return
+    yield Candidate("the means of the columns", Means())
+    yield Candidate(PLAIN, plain)
     if limit:
         yield Candidate(PLAIN, FactorModel(rank=largest, start=limit.start))
     if findings.is_clustered:
         yield Candidate(PLAIN, FactorModel(rank=largest, start=from_core))
-    if findings.is_clustered and not is_large:
-        wide = min(largest, 2 * findings.fit.rank + 4)
-        yield Candidate(PLAIN, FactorModel(rank=wide, start=from_least_squares))
-        found = min(largest, max(findings.fit.rank, 1))
-        yield Candidate(PLAIN, FactorModel(rank=rank or found, start=from_hubs))
-    if not means_first:
-        yield means
     # A fit that has learned outliers is no place to start from.
-    uneven = FactorModel(
-        rank=largest, heavy_tails=True, warm=None if findings.has_heavy_tails else warm
-    )
+    uneven = replace(plain, heavy_tails=True, warm=None if findings.has_heavy_tails else plain.warm)
     yield Candidate(UNEVEN, uneven)
     if not is_large:
         yield Candidate(UNEVEN, replace(uneven, hasty=True))
     if limit:
         yield Candidate(UNEVEN, replace(uneven, hasty=True, warm=None, start=limit.start))
-    spreads = Columns.of(problem).spreads
-    if not is_large or findings.is_weak or spreads.max() > UNLIKE * spreads.min():
-        standardised = FactorModel(rank=largest, standardised=True)
-        yield Candidate(
-            "low rank with a centre, scale and noise level for each column", standardised
-        )
+    if not is_large or findings.is_weak or findings.has_unlike_columns:
+        yield Candidate(STANDARDISED, FactorModel(rank=largest, standardised=True))
     if findings.has_heavy_tails and not is_large:
         yield Candidate("low rank plus a few wild entries, by robust PCA", Robust(rank=largest))
+    if findings.is_weak and not is_large:
+        columns = rank or min(largest, findings.fit.rank + 1)
+        yield Candidate("low rank with its faint columns kept", Bold(rank=columns))

@@ -21,6 +21,7 @@ from .state import BREAKDOWNS
 MOST_FOLDS = 5
 ENOUGH = 1000  # held-out samples, to choose by
 FEWEST = 100  # and to report an error from
+EXPLAINED = 0.5  # how well a limit must account for the blanks, to be believed
 CLEARLY, BETTER = 2.5, 1.0  # standard errors: to put a model out, and to beat a simpler one
 
 
@@ -97,7 +98,9 @@ class Contest:
         if not self._limit:
             return entrants
         scores = [self._limit.explains(each.fits[-1].estimate) for each in entrants]
-        least = 0.7 * max(scores) if max(scores) > 0.5 else -1
+        if max(scores) < EXPLAINED:
+            return entrants
+        least = max(scores) * (1 + EXPLAINED) / 2
         return [each for each, score in zip(entrants, scores, strict=True) if score >= least]
 
     def _unbeaten(self, entrants: list[Entrant], margin: float) -> list[Entrant]:

@@ -19,12 +19,11 @@ from ...problems.subsets import Split, entries_of, pattern_of, random_positions
 from .censored import Limit
 from .search import MOST_SWEEPS, affordable_rank, anneal, find_rank, settle, trim
 from .starts import Start, from_core, from_hubs, from_least_squares, from_svd
-from .state import BREAKDOWNS, EXACT, AdaptiveState
+from .state import BREAKDOWNS, EXACT, PLENTY, AdaptiveState
 
 MOST_WITNESSES = 1000
 FEWEST_WITNESSES = 3
-PLENTY = 3  # samples for each degree of freedom, from which on a fit is seldom trapped
-SPARE = 1.05  # the same, for an exact fit to be no accident
+SPARE = 1.05  # samples for each degree of freedom, for an exact fit to be no accident
 PATIENCE = 10  # sweeps
 MISSED = 0.03  # a column's residual, against its spread
 PROBED_LINES = 150
@@ -155,7 +154,8 @@ class ExactSearch:
         fair = np.minimum(degrees[0][split.rows], degrees[1][split.cols]) > state.rank
         misses = (state.estimate.predict(split.rows, split.cols) - split.values)[fair]
         typical = state.spread / np.sqrt(problem.operator.size)
-        if len(misses) < FEWEST_WITNESSES and state.rank not in (0, 1, self.rank):
+        is_obvious = state.rank == 1 and problem.operator.gain > 0.5  # as a times table is
+        if len(misses) < FEWEST_WITNESSES and state.rank not in (0, self.rank) and not is_obvious:
             # Unwitnessed, a rank that was picked to fit must leave samples to spare.
             return problem.operator.size >= SPARE * problem.degrees_of_freedom(state.rank)
         return bool((np.abs(misses) <= np.sqrt(EXACT) * typical).all())

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from ...arrays import Floats
 from ...linalg.lowrank import LowRank
 from ...problems.columns import Columns
 from ...problems.problem import Problem
 from ...problems.subsets import pattern_of
 from ..base import Solver, Step
-from .search import SETTLED, find_rank, settle, trim
+from .search import SETTLED, affordable_rank, find_rank, settle, trim
 from .starts import Start
 from .state import AdaptiveState
 from .uneven import UnevenState
@@ -76,6 +77,16 @@ class FactorModel(Solver):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Bold(FactorModel):
+    """All `rank` columns, with little caution. Scarce samples give real columns little evidence."""
+
+    def _fit(self, problem: Problem, state: AdaptiveState, largest: int) -> Iterator[None]:
+        if not self.warm:
+            state.add_columns(min(largest, affordable_rank(problem)))
+        yield from settle(state, SETTLED / 5, caution=0.3)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Means(Solver):
     """Each column's mean, drawn towards the mean of all as far as they differ only by chance."""
 
@@ -86,5 +97,13 @@ class Means(Solver):
         real = max(float(np.mean((means - values.mean()) ** 2 - chance)), 0.0)
         means = values.mean() + (means - values.mean()) * real / (real + chance)
         estimate = LowRank(np.ones((problem.shape[0], 1)), means[:, None])
+        if not _has_level(values, real / chance.mean(), len(means)):
+            estimate = LowRank.zero(problem.shape)
         sigma = problem.misfit(estimate) / math.sqrt(len(values))
         yield Step(estimate, details={"sigma": sigma})
+
+
+def _has_level(values: Floats, excess: float, columns: int) -> bool:
+    """Whether the mean of all, or the means' `excess` of variance over chance, is clearly not 0."""
+    overall = abs(values.mean()) * math.sqrt(len(values))
+    return bool(overall > 2 * values.std() or excess * math.sqrt(columns / 2) > 2)

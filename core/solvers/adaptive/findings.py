@@ -11,10 +11,10 @@ from ...linalg.lowrank import LowRank
 from ...problems.columns import Columns
 from ...problems.mixing import is_well_mixed
 from ...problems.subsets import pattern_of
-from .exact import PLENTY
-from .state import AdaptiveState
+from .state import PLENTY, AdaptiveState
 
 CHANCE = 4  # standard errors
+UNLIKE = 15  # the widest column's spread over the narrowest's, if they differ in units
 SLIGHT = 0.1  # a departure that is certain, in a large matrix, may still be too small to matter
 
 
@@ -24,6 +24,7 @@ class Findings:
     is_large: bool
     is_weak: bool  # it found nothing, or has few samples for what it found
     adds_little: bool  # to the columns' means
+    has_unlike_columns: bool
     has_heavy_tails: bool
     is_uneven: bool  # the residual's size differs between rows, or between columns
     is_clustered: bool  # the samples keep to bands or blocks
@@ -33,16 +34,16 @@ class Findings:
         problem, count = state.problem, state.problem.operator.size
         squares = problem.residual(state.estimate) ** 2
         squares /= squares.mean() or 1.0
-        kurtosis, pattern = squares @ squares / count, pattern_of(problem)
+        pattern, spreads = pattern_of(problem), Columns.of(problem).spreads
         spare = max(count - problem.degrees_of_freedom(state.rank), count / 2)
         lines = zip((pattern.rows, pattern.cols), state.degrees, strict=True)
         return cls(
             state.estimate,
             is_large=state.is_large,
             is_weak=not state.rank or count < PLENTY * problem.degrees_of_freedom(state.rank),
-            adds_little=state.error**2 / spare
-            > (1 - SLIGHT) * np.mean(Columns.of(problem).spreads ** 2),
-            has_heavy_tails=kurtosis > 3 * (1 + SLIGHT) + CHANCE * np.sqrt(24 / count),
+            adds_little=state.error**2 / spare > (1 - SLIGHT) * np.mean(spreads**2),
+            has_unlike_columns=spreads.max() > UNLIKE * spreads.min(),
+            has_heavy_tails=_robust_gain(squares) > 1 + SLIGHT * state.is_large,
             is_uneven=any(_differ(squares, *side) for side in lines),
             is_clustered=not is_well_mixed(problem, rng),
         )
@@ -56,6 +57,12 @@ class Findings:
             or self.is_uneven
             or self.is_clustered
         )
+
+
+def _robust_gain(squares: Floats) -> float:
+    """The variance of a least-squares fit over that of one by Huber's loss, given residuals whose
+    `squares` have the mean 1. It is 0.96 if they are Gaussian."""
+    return float(np.mean(squares < 2) ** 2 / (np.minimum(squares, 2).mean() or 1.0))
 
 
 def _differ(squares: Floats, lines: Indices, counts: Floats) -> bool:

@@ -14,6 +14,7 @@ HIGH_RANK = 0.4  # of the number of columns
 LEAST_KNOWN = 0.2  # share of the cells
 MOSTLY_KNOWN, VAST = 0.5, 30  # a share of the cells; a large row over a small one
 MOST_SKEWED_CELLS = 1_000_000
+THIN = 20  # samples in a column
 TINY = 100  # samples: with so few, every other model is tried in no time
 HEAVY = 5  # root mean square over median, which is 1.5 for Gaussian errors
 NEARLY_EXACT = 0.1  # a median error, against that of column means
@@ -35,11 +36,24 @@ def may_be_table(problem: Problem) -> bool:
     return bool(is_skewed and m * n <= MOST_SKEWED_CELLS)
 
 
-def holds_amounts(problem: Problem) -> bool:
-    """Whether it is a table of amounts whose rows differ vastly in size, as countries do.
+def needs_scales(problem: Problem) -> bool:
+    """Whether a fit of one low rank could miss some lines altogether, and no check show it."""
+    return not Mixture().declines(problem) and (_holds_amounts(problem) or _has_thin_units(problem))
 
-    A fit of one low rank can miss the small rows altogether, and hardly show it in any error.
-    """
+
+def _has_thin_units(problem: Problem) -> bool:
+    """Whether the columns are in unlike units, with too few samples each to tell their spreads."""
+    values, counts = problem.measurements, problem.operator.degrees[1]
+    if np.median(counts) > THIN or problem.shape[1] > WIDEST or not values.any():
+        return False
+    cols, sizes = pattern_of(problem).cols[values != 0], np.log(np.abs(values[values != 0]))
+    usual = np.bincount(cols, sizes)[cols] / np.bincount(cols)[cols]
+    within = np.sum((sizes - usual) ** 2) / max(len(cols) - len(np.unique(cols)), 1)
+    return bool(np.ptp(usual) > np.log(VAST) and usual.var() > 2 * within)
+
+
+def _holds_amounts(problem: Problem) -> bool:
+    """Whether it is a table of amounts whose rows differ vastly in size, as countries do."""
     values, counts = problem.measurements, problem.operator.degrees[0]
     if problem.operator.gain < MOSTLY_KNOWN or not may_be_table(problem) or values.min() <= 0:
         return False
@@ -61,7 +75,9 @@ def has_levels(problem: Problem) -> bool:
 
 
 def is_low(problem: Problem, rank: int) -> bool:
-    return rank < max(HIGH_RANK * min(problem.shape), 2)
+    """Whether it is far from full, and leaves samples over that could have belied it."""
+    has_spare = problem.operator.size > problem.degrees_of_freedom(rank)
+    return has_spare and rank < max(HIGH_RANK * min(problem.shape), 2)
 
 
 def is_table(problem: Problem, rank: int) -> bool:

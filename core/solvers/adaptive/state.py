@@ -1,5 +1,6 @@
 """One sweep of adaptive ALS, and the bookkeeping from which it sets its ridge."""
 
+import math
 from copy import copy
 from typing import Self
 
@@ -8,14 +9,15 @@ from numpy.random import Generator
 
 from ...arrays import Flags, Floats
 from ...linalg.lowrank import LowRank
+from ...problems.entries import Entries
 from ...problems.problem import Problem
-from ..als import fit_left
 from ..base import SMALLEST_NOISE, spectral_estimate
 from .residual_pattern import ResidualPattern
 
 EXACT = 1e-5  # a residual, against the samples' spread
 RESTRAINT = 0.25  # at 1 the fit would be the nuclear norm's: never wild, but much shrunk
-LEAST_PATTERN = 1e-4  # of the noise's strength; a pattern in a few rows passes for chance
+ROUNDING = 1e-8  # of the samples' sum of squares: a smaller difference of such sums is imprecise
+PLENTY = 3  # samples for each degree of freedom, from which on a fit is seldom trapped
 LARGE = 500_000  # samples times columns
 BREAKDOWNS = FloatingPointError, np.linalg.LinAlgError  # they end one attempt, not the run
 
@@ -35,6 +37,12 @@ class AdaptiveState:
         squares = problem.norm**2 - problem.measurements.sum() ** 2 / problem.operator.size
         self.spread = float(np.sqrt(max(squares, 1e-8 * problem.norm**2)))
         self.least_noise = SMALLEST_NOISE * (self.spread**2 / problem.operator.size or 1.0)
+
+    @classmethod
+    def of(cls, problem: Problem, fit: LowRank, rng: Generator) -> Self:
+        state = cls(problem, rng)
+        state.start_from(fit)
+        return state
 
     @property
     def degrees(self) -> tuple[Floats, Floats]:
@@ -60,7 +68,10 @@ class AdaptiveState:
     def add_columns(self, count: int) -> None:
         if not count:
             return
-        new = spectral_estimate(self.problem, self._residual(), count, self.rng)
+        # With plenty of samples the first sweep does all that more power steps would.
+        problem = self.problem
+        is_easy = not self.rank and problem.operator.size >= PLENTY * problem.degrees_of_freedom(count)
+        new = spectral_estimate(problem, self._residual(), count, self.rng, 10 if is_easy else 0.1)
         self.factors = [
             np.hstack([old, factor / np.sqrt(2)])
             for old, factor in zip(self.factors, (new.left, new.right), strict=True)
@@ -107,20 +118,28 @@ class AdaptiveState:
         alive = strength > 1e-4 * self._mean(0, self.variances[0])
         if not alive.all():
             self.keep(alive)
-        least = LEAST_PATTERN * problem.noise_edge(np.sqrt(self.noise))
-        self._restraint = caution and RESTRAINT * (self._pattern.strength(self._residual) + least)
-        parameters = 0.0
+        self._restraint = caution and RESTRAINT * self._pattern.strength(self._residual)
+        parameters, squares = 0.0, self.error**2
         for side, view in enumerate((problem, problem.transposed)):
             ridge, gram = self._ridge_and_gram(side, caution)
-            change = fit_left(view, self.factors[1 - side], ridge) - self.factors[side]
-            self.factors[side] = self.factors[side] + self.stretch * change
+            fit = view.operator.fit_factor(view.measurements, self.factors[1 - side], ridge)
+            old = self.factors[side]
+            new = self.factors[side] = old + self.stretch * (fit.factor - old)
+            # Along that line the penalised error is a parabola, whose least value the fit gives.
+            least = problem.norm**2 - fit.explained
+            excess = (1 - self.stretch) ** 2 * (squares + np.vdot(ridge * old, old) - least)
+            squares = float(least + excess - np.vdot(ridge * new, new))
             self.variances[side] = self.noise / (gram + ridge)
             parameters += float(np.vdot(gram, self.variances[side])) / self.noise
         # The share of the measurements that the fit uses up. Successive over-relaxation does
         # best at this stretch when the two factors' measurements are in general position.
         used = parameters * (1 - self.rank / (m + n)) / problem.operator.size
         self.stretch = min(1.8, 1 / (1 - min(used, 1) / 2))
-        self._measure()
+        is_precise = min(squares, abs(squares - self.error**2)) > ROUNDING * problem.norm**2
+        if is_precise and type(problem.operator) is Entries:  # which spares a pass over them
+            self.error = math.sqrt(squares)
+        else:
+            self._measure()
         noise = self.error**2 / problem.operator.size + used * self.noise
         before, self.noise = self.noise, max(noise, self.least_noise)
         return 1 - self.noise / before
