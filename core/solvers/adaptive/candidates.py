@@ -65,4 +65,5 @@ def candidates(
         yield Candidate("low rank plus a few wild entries, by robust PCA", Robust(rank=largest))
     if findings.is_weak and not is_large:
         columns = rank or min(largest, findings.fit.rank + 1)
-        yield Candidate("low rank with its faint columns kept", Bold(rank=columns))
+        bold = Bold(rank=columns, start=limit.start if limit else None)
+        yield Candidate("low rank with its faint columns kept", bold)

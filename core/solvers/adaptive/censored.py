@@ -43,9 +43,10 @@ class Limit:
         return cls(near, far - near, np.isnan(problem.to_array()))
 
     def explains(self, estimate: Estimate) -> float:
-        """1 if just the blanks fall short of the limit, and 0 if the samples do so as often."""
+        """1 if the blanks are the estimate's entries at the limit's end, and 0 if by chance."""
         scaled = self._scaled(estimate.to_array())
-        is_short = (scaled < 0) & (scaled > -1)  # much further off, the fit has only left a hole
+        is_short = scaled < np.quantile(scaled, self.is_blank.mean())
+        is_short &= scaled > -1  # much further off, the fit has only left a hole
         return float(is_short[self.is_blank].mean() - is_short[~self.is_blank].mean())
 
     def start(self, state: AdaptiveState, rank: int) -> Iterator[None]:

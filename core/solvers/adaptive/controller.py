@@ -21,7 +21,7 @@ from .findings import Findings
 from .polish import Polisher
 from .real_tables import is_low, is_table, leaves_little, limits_rank, may_be_table, needs_scales
 from .reporter import Reporter, concluded
-from .search import settle
+from .search import affordable_rank, settle
 from .state import AdaptiveState
 
 
@@ -38,6 +38,8 @@ class Controller:
         self._may_mix = other_models and not rank and not limits_rank(given, self._largest)
         self._mixed: Step | None = None  # the mixtures' latest step
         self._bundle = given.bundle
+        if rank and rank > affordable_rank(self._problem):  # it is then only a limit to the search
+            rank = None
         split = witnesses(self._problem, rank, rng, given.bundle)
         self._search = ExactSearch(split, rank, self._largest, rng)
         self._report = Reporter(given, split)

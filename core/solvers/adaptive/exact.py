@@ -51,8 +51,7 @@ class ExactSearch:
     def __init__(self, split: Split, rank: int | None, largest: int, rng: Generator) -> None:
         self.split, self._largest, self._rng = split, largest, rng
         self.state = AdaptiveState(split.training, rng)
-        # A rank that the samples cannot pay for is only a limit to the search.
-        self.rank = rank if rank and rank <= affordable_rank(split.training) else None
+        self.rank = rank  # the user's
         self.is_confirmed = False  # exact, also on the witnesses
         self.is_firm = False  # and the samples leave its factors no freedom
 

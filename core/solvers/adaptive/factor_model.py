@@ -82,7 +82,8 @@ class Bold(FactorModel):
 
     def _fit(self, problem: Problem, state: AdaptiveState, largest: int) -> Iterator[None]:
         if not self.warm:
-            state.add_columns(min(largest, affordable_rank(problem)))
+            yield from self.start(state, largest) if self.start else ()
+            state.add_columns(max(min(largest, affordable_rank(problem)) - state.rank, 0))
         yield from settle(state, SETTLED / 5, caution=0.3)
 
 
