@@ -65,7 +65,9 @@ class HeldOut:
     def __str__(self) -> str:
         error = f"{self.rmse:.3g}, against {self.column_means_rmse:.3g} for column means"
         if self.units.max() > ALIKE * self.units.min():
-            error = f"{self.ratio:.2g} times that of column means, with each column in its own units"
+            error = (
+                f"{self.ratio:.2g} times that of column means, with each column in its own units"
+            )
         sentence = f"On {self.count:,} held-out samples its error is {error}"
         if self.median_ratio < self.ratio / 2 and self.ratio > 0.1:
             return f"{sentence}; its median error is {self.median_ratio:.2g} of theirs."

@@ -115,7 +115,9 @@ class FixedRankSolver(Solver):
     rank: Annotated[int, RANK]
 
 
-def spectral_estimate(problem: Problem, values: Floats, rank: int, rng: Generator, tolerance: float = 0.1) -> LowRank:
+def spectral_estimate(
+    problem: Problem, values: Floats, rank: int, rng: Generator, tolerance: float = 0.1
+) -> LowRank:
     """P_k(A*(values)) / p, roughly: the usual starting point, or what a residual still holds."""
     operator = problem.operator
     top = truncated_svd(operator.adjoint(values), rank, rng, tolerance=tolerance).top(rank)

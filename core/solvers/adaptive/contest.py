@@ -35,7 +35,9 @@ class Entrant:
 class Contest:
     """Fold after fold, each model that is not yet clearly beaten is fitted afresh and scored."""
 
-    def __init__(self, problem: Problem, candidates: list[Candidate], limit: Limit | None, rng: Generator) -> None:
+    def __init__(
+        self, problem: Problem, candidates: list[Candidate], limit: Limit | None, rng: Generator
+    ) -> None:
         self._problem, self._limit, self._rng = problem, limit, rng
         self.entrants = [Entrant(each, fits=[each.fit] if each.fit else []) for each in candidates]
         self._units = _units(problem)

@@ -120,7 +120,11 @@ class Controller:
     def _refit(self, contest: Contest, findings: Findings) -> Iterator[Step]:
         """The contest's winner, on all the samples."""
         problem, winner = self._problem, contest.winner
-        candidate, fit, held_out = winner.candidate, contest.best_fit(winner), contest.report(winner)
+        candidate, fit, held_out = (
+            winner.candidate,
+            contest.best_fit(winner),
+            contest.report(winner),
+        )
         choice, solver = candidate.description, candidate.solver
         if isinstance(solver, FactorModel):
             if choice == PLAIN and not self._search.limit:  # the first fit had more samples

@@ -70,7 +70,9 @@ class AdaptiveState:
             return
         # With plenty of samples the first sweep does all that more power steps would.
         problem = self.problem
-        is_easy = not self.rank and problem.operator.size >= PLENTY * problem.degrees_of_freedom(count)
+        is_easy = not self.rank and problem.operator.size >= PLENTY * problem.degrees_of_freedom(
+            count
+        )
         new = spectral_estimate(problem, self._residual(), count, self.rng, 10 if is_easy else 0.1)
         self.factors = [
             np.hstack([old, factor / np.sqrt(2)])
