@@ -1,5 +1,6 @@
 """Markdown as safe HTML, in which a term or a formula can be tapped for its meaning."""
 
+import re
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from html import escape
@@ -12,6 +13,9 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from .glossary import SYMBOLS, TERMS, Entry, symbols_in, terms_in
 from .typeset import mathml
 
+# A line may break after any button, and would then begin with a comma.
+_BEFORE_PUNCTUATION = re.compile(r"<button(?:(?!</button>).)*</button>(?:[,.:;?)]|'s)")
+
 
 class Prose:
     """Writes the texts that are read together. Each term is marked where they first use it."""
@@ -23,7 +27,8 @@ class Prose:
         self._meanings: list[str] = []
 
     def html(self, markdown: str) -> str:
-        return str(MARKDOWN.render(markdown, {"prose": self}))
+        rendered = MARKDOWN.render(markdown, {"prose": self})
+        return _BEFORE_PUNCTUATION.sub(r'<span class="joined">\g<0></span>', rendered)
 
     @property
     def meanings(self) -> str:

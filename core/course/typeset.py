@@ -28,6 +28,8 @@ def _mend(node: Element) -> None:
     node.text = html.unescape(node.text)  # the library leaves entities in its text
     if node.tag == "mi" and node.text.startswith("\\"):  # a function that it lacks, such as \arg
         node.text = node.text[1:]
+    if node.text == "~":  # \sim, which would be set as a letter
+        node.tag, node.text = "mo", "∼"
     if node.tag == "mo" and len(node.text) > 1 and node.text.isalpha():
         node.attrib |= {"lspace": "0.17em", "rspace": "0.1em"}  # or it is spaced as "=" is
     if node.text in ("‖", "|", "⊤", "*", "⋆"):

@@ -45,7 +45,7 @@ def test_a_prediction_is_marked_and_a_change_keeps_the_first_run(lab):
     lab.shows("every row is near the average")
     lab.press("As it was")
     lab.shows("The step size suits the average row")
-    expect(lab.page).to_have_url(re.compile(r"^(?!.*pin).*sampling.density=0.12"))
+    expect(lab.page).to_have_url(re.compile(r"^(?!.*pin).*sampling.density=0.2"))
 
 
 def test_on_a_phone_a_word_is_tapped_and_next_stays_in_sight(lab):

@@ -136,7 +136,7 @@ def _(walk):
 
 @claims("03-step-and-rank")
 def _(walk):
-    assert walk.run(1).status == "diverged" and samples_per_freedom(walk.scene(1), 5) > 2
+    assert walk.run(1).status == "diverged" and round(samples_per_freedom(walk.scene(1), 5)) == 4
     assert last(walk.run(1, 1)) < EXACT and last(walk.run(1, 2)) < EXACT
     short, spare = walk.run(2), walk.run(2, 2)
     assert short.status == "converged" and 1 < last(short) / last(short, "best_rmse") < 1.15
@@ -286,6 +286,7 @@ def _(walk):
     assert 24 <= np.median(scene.problem.operator.degrees[0]) <= 60
     assert last(free, "observed_rmse") < min(last(r, "observed_rmse") for r in (modest, held)) / 2
     assert 0.5 < held_out(held) / held_out(free) < 0.6
+    assert held_out(walk.run(2, 2)) < 1.05 * held_out(modest)
 
 
 @claims("12-regression")
