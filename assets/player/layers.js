@@ -79,6 +79,6 @@ export function drawLayers(node, part) {
   }
 
   const control = slider("Layers", { min: 1, max: count, value: 1 }, show);
-  node.replaceChildren(control, element("div", { className: "layer-panels" }, one.node, all.node, chart), caption);
+  node.replaceChildren(control, caption, element("div", { className: "layer-panels" }, one.node, all.node, chart));
   return show(1);
 }
