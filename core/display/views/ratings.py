@@ -36,7 +36,7 @@ def _map(result: RatingsResult) -> Part:
             "size": 4 + 14 * np.sqrt(items["count"] / items["count"].max()),
             "color": items["mean"],
             "colorscale": "Viridis",
-            "colorbar": {"title": {"text": "Predicted mean"}},
+            "colorbar": {"title": {"text": "Predicted mean", "side": "right"}, "thickness": 12},
         },
     }
     margin = 0.12 * np.ptp(items["x"]) + 1e-9  # for the outermost labels

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...solvers.colours import Colour
 from ...solvers.one_step import shrink
-from ..charts import colour_of
 from ..traces import GREY, Chart, line
 from .parts import BELOW, Part, chart, column, row, words
 
@@ -11,13 +11,12 @@ from .parts import BELOW, Part, chart, column, row, words
 def ways_to_shrink() -> Part:
     values = np.union1d(np.linspace(0, 3, 151), [1.0001])
     rules = {
-        "Keep or drop": ("svp", np.where(values > 1, values, 0)),
-        "Lower them all": ("svt", np.maximum(values - 1, 0)),
-        "Optimal shrinkage": ("shrinkage", shrink(values, 0.5, 1)),  # whose noise edge is then 1
+        "Keep or drop": (Colour.VERMILION, np.where(values > 1, values, 0)),
+        "Lower them all": (Colour.SKY, np.maximum(values - 1, 0)),
+        "Optimal shrinkage": (Colour.GREEN, shrink(values, 0.5, 1)),  # whose noise edge is then 1
     }
     traces = [line("Unchanged", [0, 3], [0, 3], GREY, "dot", mode="lines")] + [
-        line(name, values, kept, colour_of(solver), mode="lines")
-        for name, (solver, kept) in rules.items()
+        line(name, values, kept, colour, mode="lines") for name, (colour, kept) in rules.items()
     ]
     x = "Singular value, in units of the noise edge"
     return row(
