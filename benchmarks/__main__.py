@@ -15,6 +15,7 @@ NAMES = (
     "camera",
     "player",
     "thresholds",
+    "export",
     "features",
 )
 

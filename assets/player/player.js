@@ -13,6 +13,7 @@ import { Timeline } from "./timeline.js";
 
 const MOST_FRAMES = 300;
 const TICK = 30; // ms. A timer, as animation frames would keep the browser painting when idle.
+const SCRUBBING_REST = 150; // ms
 const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "restart", End: "end", "+": "faster", "=": "faster", "-": "slower" };
 const places = new Map(); // where each run was left, for a return from another page
 
@@ -91,6 +92,8 @@ class Player {
       Object.assign(timeline, { playing: false, until: 0 }); // a Step still on its way is dropped
       timeline.seek(target.value * timeline.frontier);
       if (!timeline.running.length) this.line.stock(timeline.lanes.indexOf(this.focus));
+      this.scrubbedAt = performance.now();
+      this.tick();
       this.pinned?.stock();
     };
     this.find(".axis").onchange = ({ target }) => {
@@ -252,6 +255,10 @@ class Player {
       describePin(this.root, show, pinned, focus);
       this.root.dataset.state = timeline.atEnd ? "ended" : timeline.playing ? "playing" : "paused";
     }
+    // A chart costs as much as several pictures, so under a moving slider the charts mostly wait.
+    const now = performance.now();
+    if (now < this.scrubbedAt + 100 && now < this.chartedAt + SCRUBBING_REST) return;
     this.charts.update(timeline, focus, frame, this.colour, pinned);
+    this.chartedAt = performance.now();
   }
 }

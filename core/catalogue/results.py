@@ -17,7 +17,7 @@ class Results(dict[str, Outcome]):
 
     def __init__(self, outcomes: Mapping[str, Outcome], scene: SolverScene | None = None) -> None:
         super().__init__(outcomes)
-        self._scene = scene
+        self.scene = scene
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Results, (dict(self),)  # a scene holds closures, and only adds to the player
@@ -34,10 +34,10 @@ class Results(dict[str, Outcome]):
 
     def player(self) -> "Player":
         """The race in the app's player, for a notebook to show."""
-        from ..export.single import scene_html, to_html
+        from ..export.single import to_html
         from ..plots.notebook import Player
 
-        return Player(scene_html(self._scene, self._runs) if self._scene else to_html(self))
+        return Player(to_html(self))
 
     def _repr_html_(self) -> str:
         from ..plots.notebook import standings

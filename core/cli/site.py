@@ -25,7 +25,8 @@ def declare(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     from ..course.reading import read_lessons
-    from ..export.site import INDEX, RUN_BYTES, site_files
+    from ..export.recording import SERVED_BYTES
+    from ..export.site import INDEX, site_files
     from ..export.studio import Studio
 
     lessons, faults = read_lessons()
@@ -37,7 +38,7 @@ def execute(arguments: Namespace) -> None:
             raise InputError(f"There is no lesson {pattern}. Choose from {', '.join(lessons)}.")
     chosen = {n: each for n, each in lessons.items() if any(fnmatchcase(n, p) for p in patterns)}
     check_folder(arguments.folder)
-    files = site_files(chosen, arguments.title, Studio(RUN_BYTES, arguments.workers), tell)
+    files = site_files(chosen, arguments.title, Studio(SERVED_BYTES, arguments.workers), tell)
     contents = {name: text.encode() for name, text in files.items()}
     write_folder(arguments.folder, contents)
     megabytes = sum(map(len, contents.values())) / 1e6

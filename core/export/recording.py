@@ -16,6 +16,7 @@ from .packs import Pack
 Message = dict[str, Any]
 # Before base 64, which adds a third. With Plotly's 2 MB, a file then stays under 10 MB.
 FILE_BYTES = 5_400_000
+SERVED_BYTES = 2_000_000  # for a run that a whole class fetches, from a site or from the app
 LEAST_FRAME_BYTES = 1_000_000  # however large the still pictures are
 MOST_ROWS = 10_000  # of scores, in all runs together
 REPLAY_SECONDS = 30  # for working a run's iterates out again, past which only its last is shown

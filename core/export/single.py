@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 from ..api.result import Outcome
+from ..catalogue.results import Results
 from ..catalogue.running import load
 from ..course.card import card
 from ..course.lesson import Place
@@ -51,7 +52,8 @@ def to_html(
         for label, each in several.items()
         for run in [each.run if isinstance(each, Outcome) else each]
     }
-    return scene_html(scene_of(next(iter(several.values())), runs), runs)
+    scene = source.scene if isinstance(source, Results) else None
+    return scene_html(scene or scene_of(next(iter(several.values())), runs), runs)
 
 
 def scene_html(scene: Scene, runs: Mapping[str, Run] | None = None) -> str:

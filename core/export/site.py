@@ -15,7 +15,6 @@ from .parts import words
 from .studio import Studio
 
 INDEX, GLOSSARY = "index.html", "glossary.html"
-RUN_BYTES = 2_000_000  # less than one file's: a student fetches a run with every step
 Tell = Callable[[str], None]
 
 

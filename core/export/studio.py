@@ -18,7 +18,7 @@ from .document import Part
 from .link import Link
 from .packs import Pack
 from .parts import paper_parts, player, repair_parts, staged, sweep_parts
-from .recording import FILE_BYTES, endings_of
+from .recording import FILE_BYTES, SERVED_BYTES, endings_of
 
 
 class Studio:
@@ -82,4 +82,5 @@ class Studio:
 
 def share_of_file(link: Link) -> int:
     """The bytes that each of its races may take."""
-    return FILE_BYTES // 2 if link.pinned else FILE_BYTES
+    whole = SERVED_BYTES if link.scene.capacity.shared else FILE_BYTES
+    return whole // 2 if link.pinned else whole
