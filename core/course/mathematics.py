@@ -6,7 +6,9 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..display.charts import charts_for
 from ..paths import ASSETS
+from ..scenes import SolverScene
 from ..solvers.base import Solver
 from .glossary import TERMS, Entry, symbols_in, terms_in
 from .prose import Prose, plain, symbol_list, term_list
@@ -41,6 +43,15 @@ def mathematics(kinds: Iterable[type[Solver]]) -> str:
     symbols = symbols_in(" ".join(each for account in accounts for each in account.formulas))
     notation = f"<h4>Notation</h4>{symbol_list(symbols)}" if symbols else ""
     return f'<div class="prose mathematics">{sections}{notation}{prose.meanings}</div>'
+
+
+def mathematics_of(scene: SolverScene, *others: type[Solver]) -> str:
+    """Of the scene's solvers, after any `others` that they call on, and its player's words."""
+    kinds = [*others, *(type(each) for each in scene.solvers.values())]
+    words = [*(kind.label for kind in kinds), *(chart["title"] for chart in charts_for(scene, {}))]
+    if scene.white:
+        words += ["PSNR", "dB", "SSIM"]
+    return mathematics(kinds) + meanings_of(words)
 
 
 def meanings_of(labels: Iterable[str]) -> str:

@@ -2,13 +2,18 @@
 
 from html import escape
 
+from ..course.mathematics import mathematics_of
 from ..display.comparison import in_words, label_of
-from ..scenes import Scene
+from ..scenes import Scene, SolverScene
 from .link import Link
 
 
 def footer(link: Link) -> str:
-    return "" if link.view else _folded("Settings", _settings(link.scene))
+    scene = link.scene
+    if link.view:
+        return ""
+    mathematics = mathematics_of(scene) if isinstance(scene, SolverScene) else ""
+    return _folded("The mathematics", mathematics) + _folded("Settings", _settings(scene))
 
 
 def _settings(scene: Scene) -> str:

@@ -6,9 +6,7 @@ from typing import Self, TypeVar
 
 import streamlit as st
 
-from core.course.mathematics import mathematics as typeset_solvers
-from core.course.mathematics import meanings_of
-from core.display.charts import charts_for
+from core.course.mathematics import mathematics_of
 from core.display.views import offered
 from core.errors import InputError
 from core.running.run import Run
@@ -103,10 +101,4 @@ def _named_view(name: str, page: SolverPage[Racing]) -> None:
 
 
 def mathematics(page: SolverPage[Racing], *others: type[Solver]) -> None:
-    """Of the page's solvers, after any `others` that they call on."""
-    kinds = [*others, *(type(each) for each in page.scene.solvers.values())]
-    charts = charts_for(page.scene, {})
-    words = [*(kind.label for kind in kinds), *(chart["title"] for chart in charts)]
-    if page.scene.white:
-        words += ["PSNR", "dB", "SSIM"]
-    show_prose("mathematics", typeset_solvers(kinds) + meanings_of(words))
+    show_prose("mathematics", mathematics_of(page.scene, *others))
