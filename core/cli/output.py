@@ -1,6 +1,5 @@
 """The command's output files: checked before the work, and written whole or not at all."""
 
-import json
 import os
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
@@ -66,16 +65,16 @@ def check_folder(folder: Path) -> None:
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Files of an earlier call that are no longer wanted go. Any others stay."""
     record = folder / WRITTEN
-    earlier = set(json.loads(record.read_bytes())) if record.exists() else set()
+    earlier = set(record.read_text("utf-8", "replace").splitlines()) if record.exists() else set()
     folder.mkdir(exist_ok=True)
-    write_whole(record, json.dumps(sorted(earlier | files.keys())).encode())  # if it is cut short
+    write_whole(record, "\n".join(sorted(earlier | files.keys())).encode())  # in case of Ctrl-C
     for name, data in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         write_whole(folder / name, data)
     for path in list(folder.rglob("*")):
         if path.relative_to(folder).as_posix() in earlier - files.keys():
             path.unlink()
-    write_whole(record, json.dumps(sorted(files)).encode())
+    write_whole(record, "\n".join(sorted(files)).encode())
 
 
 def write_table(path: Path, table: "pd.DataFrame", *, index: bool = False) -> None:

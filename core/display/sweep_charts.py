@@ -114,7 +114,7 @@ def _describe(sweep: Sweep, found: Findings) -> str:
 def phase_diagram(sweep: Sweep, solver: str) -> list[Trace]:
     plan = sweep.plan
     measured, inferred = np.full((2, len(plan.ys), len(plan.xs)), np.nan)
-    texts = np.full(measured.shape, "not tried; click to watch", object)
+    texts = np.full(measured.shape, "not tried", object)
     marks: list[tuple[float, float, bool]] = []  # tried cells; did most run out of iterations?
     for row, y in enumerate(plan.ys):
         columns = sweep.line(solver, row)

@@ -20,6 +20,7 @@ from .packs import Pack
 from .recording import FILE_BYTES, record
 
 REPAIR_PIXELS = 1_100_000
+UNFINISHED = "Saved before it was finished."
 
 
 def player(scene: SolverScene, endings: Mapping[str, Ending], most_bytes: int = FILE_BYTES) -> Part:
@@ -47,17 +48,17 @@ def chart(figure: Chart, half: bool = False) -> Part:
     return Part("figure", Pack.of(figure.message()), half=half)
 
 
-def sweep_parts(sweep: Sweep) -> list[Part]:
-    plan = sweep.plan
+def sweep_parts(sweep: Sweep, finished: bool = True) -> list[Part]:
+    plan, note = sweep.plan, words(tally(sweep) if finished else f"{UNFINISHED} {tally(sweep)}")
     if not plan.planted:
-        return [chart(own_data_chart(sweep)), words(tally(sweep))]
+        return [chart(own_data_chart(sweep)), note]
     solvers = list(plan.scene.solvers)
     charts = [phase_chart(sweep, each).titled(f"Cells of {each}") for each in solvers]
     if plan.measure == "success":  # one summary has them all
         charts.append(summary_chart(sweep, solvers[0]).titled("The threshold"))
     else:
         charts += [summary_chart(sweep, each).titled(each) for each in solvers]
-    return [*(chart(each, half=True) for each in charts), words(tally(sweep))]
+    return [*(chart(each, half=True) for each in charts), note]
 
 
 def repair_parts(before: Picture, after: Picture) -> list[Part]:
@@ -69,7 +70,7 @@ def repair_parts(before: Picture, after: Picture) -> list[Part]:
 
 
 def paper_parts(figure: Figure, points: list[Point], finished: bool = True) -> list[Part]:
-    found = figure.conclusions(points) if finished else ["Saved before it was finished."]
+    found = figure.conclusions(points) if finished else [UNFINISHED]
     return [
         words(figure.about),
         chart(paper_chart(figure, points)),

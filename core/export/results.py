@@ -67,9 +67,10 @@ def _entries(run: Run, labels: tuple[list[object], list[object]] | None) -> Prev
     row_names, names = labels or (rows, cols)
     shown = [*map(str, row_names[:CORNER])], [*map(str, names[:CORNER])]
     if not labels:
-        span = np.percentile(last, [1, 99])
+        low, high = np.percentile(last, [1, 99])
+        span = (low, high) if high > low else (low - 1, high + 1)
         return Preview(
-            last.shape, view, (span[0], span[1]), "ordered", None, given, caption=caption,
+            last.shape, view, span, "ordered", None, given, caption=caption,
             labels=shown, factors=lambda matrix: LowRank(matrix.left[rows], matrix.right[cols]),
         )  # fmt: skip
     # A table's columns are in units of their own.

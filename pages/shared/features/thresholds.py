@@ -58,7 +58,7 @@ def show_sweep(page: Page[Plan], sweeping: Sweeping) -> None:
         with st.popover("Save the figure"):
             for kind in "PDF", "SVG", "PNG":
                 download(kind, f"threshold.{kind.lower()}", partial(_figure, sweep, kind.lower()))
-        download_html("threshold", page, lambda: sweep_parts(sweep))
+        download_html("threshold", page, lambda: sweep_parts(sweep, job.succeeded))
         download_scene(plan, lambda: plan.trial_files)
         solver = solvers[0]
         if plan.planted and len(solvers) > 1:
