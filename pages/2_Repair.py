@@ -9,7 +9,6 @@ from pages.shared.ui.downloads import download_scene
 from pages.shared.ui.messages import complain
 from pages.shared.ui.page import Page
 from pages.shared.ui.shortcuts import OwnFile
-from pages.shared.ui.takeaway import download_html
 
 page = Page(Repair, OwnFile("picture", "Upload a picture"))
 with st.sidebar:
@@ -41,5 +40,5 @@ with comparing:
 with exporting:
     bench.show_export(page)
     download_scene(page.scene, bench.files)
-    download_html("repair", page, bench.web_page_parts)
+    bench.offer_web_page(page)
 bench.show_noise()

@@ -13,7 +13,6 @@ from core.api.pictures import Progress
 from core.arrays import Flags
 from core.data.picture_file import Picture
 from core.display.repairs import before_and_after, picture_uri
-from core.errors import InputError
 from core.export.document import Part
 from core.export.packs import Pack
 from core.export.parts import words
@@ -25,6 +24,7 @@ from ..ui.components import mount
 from ..ui.downloads import download, download_later
 from ..ui.jobs import Job, follow
 from ..ui.page import Page
+from ..ui.takeaway import WEB_PAGE, download_html
 from .repair_views import mask_uri, show_noise
 
 UNPAINTED: dict[str, Any] = {"strokes": [], "spot": None}
@@ -138,12 +138,16 @@ class Bench:
             )
         return self._drawn[1]
 
-    def web_page_parts(self) -> list[Part]:
-        """The comparison as it stands on the page."""
-        images = self.images()
-        if not self.preview.job.finished:
-            raise InputError("The preview is still being worked out. Try again when it is done.")
-        return [Part("compare", Pack.of(images)), words(images["words"])]
+    def offer_web_page(self, page: Page[Repair]) -> None:
+        """The comparison as it is on the page, once it is finished."""
+
+        def parts() -> list[Part]:
+            return [Part("compare", Pack.of(self.images())), words(self.images()["words"])]
+
+        if self.preview.job.finished:
+            download_html("repair", page, parts)
+        else:
+            download_later(WEB_PAGE)
 
     def show_comparison(self) -> None:
         def draw() -> None:

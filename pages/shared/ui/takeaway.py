@@ -23,6 +23,7 @@ from .downloads import as_csv, download, download_scene, download_shown
 from .page import Page
 from .script import NAME, script, script_with_files
 
+WEB_PAGE = "Web page, HTML"
 PATIENCE = 20  # seconds that a web page waits for its runs to end
 
 
@@ -52,7 +53,7 @@ def show_takeaway(page: Page[Any], playback: Playback) -> None:
 
 
 def download_html(name: str, page: Page[Any], parts: Callable[[], Sequence[Part]]) -> None:
-    download("Web page, HTML", f"{name}.html", lambda: one_file(_link_of(page), parts()).encode())
+    download(WEB_PAGE, f"{name}.html", lambda: one_file(_link_of(page), parts()).encode())
 
 
 def _link_of(page: Page[Any]) -> Link:
