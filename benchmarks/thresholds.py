@@ -21,18 +21,18 @@ from core.experiments.sweeps.workers import hire
 from core.linalg.threads import CORES
 
 FEW = {"rows": 3, "repeats": 2, "rank.from": 2, "rank.to": 8}
-SMALL = {**FEW, "matrix.rows": 50}
+SMALL = {**FEW, "matrix.rows": 40, "rank.to": 4, "max_iter": 1500}
 CASES: dict[str, dict[str, Any]] = {
     "The default, with 4 repeats": {"repeats": 4},
     "200 x 200": {**FEW, "matrix.rows": 200},
     "With replacement": {**SMALL, "sampling": "with-replacement"},
-    "Success below 0.01": {**SMALL, "success": 0.01},
+    "Success below 0.01": {**FEW, "matrix.rows": 50, "success": 0.01},
     "SVP-NewtonD and SVP-Newton": {**SMALL, "solver": "svp-newtond", "rivals": ["svp-newton"]},
     "ALS, NIHT and auto": {**SMALL, "solver": "als", "rivals": ["niht", "auto"]},
     "Power law": {**SMALL, "sampling": "power-law"},
     "Condition number 10": {**SMALL, "matrix.condition": 10},
     "Noise 0.2": {**SMALL, "noise": "gaussian", "noise.level": 0.2},
-    "Random measurements": {**FEW, "subject": "sensing", "matrix.rows": 14, "rank.to": 4},
+    "Random measurements": {**SMALL, "subject": "sensing", "matrix.rows": 12},
 }
 
 

@@ -9,6 +9,7 @@ from ..problems.picture import PictureProblem
 from ..problems.problem import Problem
 from ..ratings.training import Preparation, Training
 from ..running.run import Limits, Run
+from ..solvers.adaptive.solver import AdaptiveALS
 from ..solvers.base import Solver
 
 
@@ -26,6 +27,8 @@ def _rehearse(kind: type[Solver]) -> None:
         Run(Problem.from_entries(rows, cols % 3, values, (24, 3)), kind()).finish()
         return
     solver = kind(rank=2)
+    if kind is AdaptiveALS:  # only an exact fit takes it to its last checks
+        Run(Problem.from_entries(rows, cols, (rows + 1.0) * (cols + 1), (24, 24)), solver).finish()
     for problem in (
         PictureProblem.from_pixels(rows, cols, values, (24, 24)),
         Training(Ratings.from_columns(rows, cols, values), Preparation()).problem,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..api.result import Outcome
+from ..api.warm_up import rehearse
 from ..errors import InputError
 from ..scenes import SolverScene
 from ..scenes.solving import Extra
@@ -31,6 +32,9 @@ def run_scene(
     if not isinstance(opened, SolverScene):
         raise InputError(f"A {opened.page} scene has no race: use lowrank-lab run, or the app.")
     opened.join(extra)
+    if len(opened.solvers) > 1:  # their times will be compared
+        for solver in opened.solvers.values():
+            rehearse(type(solver))
     return Results({label: Outcome(run.finish()) for label, run in opened.runs().items()}, opened)
 
 

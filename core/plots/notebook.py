@@ -9,7 +9,7 @@ import pandas as pd
 from ..api.result import Outcome
 from .runs import ERRORS
 
-PLAYER_HEIGHT = 680
+PLAYER_HEIGHT = 740
 
 
 @dataclass(frozen=True)

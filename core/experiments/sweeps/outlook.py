@@ -59,7 +59,7 @@ class Outlook:
             and run.solver.is_steady
             and run.solver.rank == scene.planted.rank
             and (scene.planted.condition, scene.planted.spikiness) == (1, 0)
-            and scene.form.values.get("sampling") in ("uniform", "with-replacement")
+            and scene.form.values.get("sampling") == "uniform"
         )
 
     def _unknowable(self, shares: Floats) -> float:
