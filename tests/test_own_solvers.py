@@ -169,6 +169,11 @@ def test_a_command_takes_a_file_of_solvers(path, capsys):
     mine = ["solver=hard-impute", "hard-impute.step=0.3"]
     assert main(["run", *scene, *mine, "--solvers", str(path)]) == 0
     assert "HardImpute: Converged" in capsys.readouterr().out
+    table, filled = path.with_name("table.csv"), path.with_name("filled.csv")
+    np.savetxt(table, DATA, delimiter=",")
+    flags = ["--solvers", str(path), "--solver", "hard-impute", "--hard-impute.step", "1.2"]
+    assert main(["complete", str(table), str(filled), "--rank", "2", *flags]) == 0
+    assert np.allclose(np.loadtxt(filled, delimiter=",", encoding="utf-8-sig"), TRUTH, atol=1e-3)
     path.write_text("import nothing_of_the_kind")
     assert main(["--solvers", str(path), "run", *scene]) == 2
     assert main(["--solvers", str(path.with_name("absent.py"))]) == 2

@@ -24,11 +24,16 @@ def add_solver_flags(parser: ArgumentParser, kinds: set[str], *more: type[Config
     names = ", ".join(["auto", *(kind.name for kind in solvers)])
     parser.add_argument("--solver", default="auto", metavar="NAME", help=names)
     parser.add_argument("--seed", type=int, default=0, help="decides every random choice")
-    fields = {name: f for kind in (*solvers, Limits, *more) for name, f in declared(kind).items()}
+    owners: list[type[Configurable]] = [*solvers, Limits, *more]
+    fields = {
+        # A user's option may be called anything, so its flag has the solver's name in front.
+        f"--{kind.name}.{name}" if kind.is_own() else "--" + name.replace("_", "-"): field
+        for kind in owners
+        for name, field in declared(kind).items()
+    }
     group = parser.add_argument_group("options, for the solvers that have them")
-    for name, field in fields.items():
-        flag = "--" + name.replace("_", "-")
-        group.add_argument(flag, dest=f"option_{name}", metavar="X", help=describe(field))
+    for flag, field in fields.items():
+        group.add_argument(flag, dest=f"option_{field.name}", metavar="X", help=describe(field))
 
 
 def describe(field: Declared) -> str:

@@ -221,8 +221,8 @@ def test_trials_that_stop_early_get_the_verdicts_of_full_runs():
 def test_a_solver_that_is_slow_to_start_is_not_given_up():
     class Late(Mine):
         def steps(self, problem, rng):
-            yield from [Step(np.zeros(problem.shape), may_rest=True)] * 100
+            yield from [Step(np.zeros(problem.shape), may_rest=True)] * 200
             yield from super().steps(problem, rng)
 
-    table = sweep(TINY | {"max_iter": 300, "fewest": 0.9, "rank.to": 1}, extra=[Late], workers=1)
+    table = sweep(TINY | {"max_iter": 400, "fewest": 0.9, "rank.to": 1}, extra=[Late], workers=1)
     assert set(table["verdict"]) == {"recovered"}
