@@ -23,9 +23,13 @@ class Line {
     return true;
   }
 
-  /** With the next request, fetch all of a finished run's frames, so that scrubbing needs no more. */
+  /** Fetch all of a finished run's frames, so that scrubbing needs no more. */
   stock(lane) {
     this.toStock = lane;
+  }
+
+  get stocking() {
+    return this.toStock !== null && !this.reels.has(this.toStock);
   }
 
   #answerFromStock({ playing, until, have, want }) {
@@ -37,7 +41,7 @@ class Line {
   }
 
   async #exchange(request) {
-    const stock = this.reels.has(this.toStock) ? null : this.toStock;
+    const stock = this.stocking ? this.toStock : null;
     const sentAt = performance.now();
     this.busy = true;
     try {
@@ -48,7 +52,7 @@ class Line {
       this.trouble = "";
       this.milestones = reply.milestones;
       if (reply.basis) this.basis = decodeBasis(reply.basis);
-      if (reply.reel) this.reels.set(stock, new Map(reply.reel.map((frame) => [frame.iteration, frame])));
+      if (stock !== null) this.reels.set(stock, new Map(reply.reel?.map((frame) => [frame.iteration, frame])));
       this.onReply({ ...reply, frame: reply.frame && onBasis(reply.frame, this.basis) });
     } catch {
       this.nextAt = performance.now() + RETRY;

@@ -179,7 +179,7 @@ class Player {
     const solving = timeline.playing && timeline.running.length > 0;
     const lacking = want.key !== this.shownKey && !this.frames.has(want.key) && (this.focus.rows.length || timeline.running.length);
     const intent = [solving, timeline.until, this.goOn].join();
-    if (solving || lacking || timeline.until || intent !== this.told || this.line.trouble) {
+    if (solving || lacking || timeline.until || intent !== this.told || this.line.trouble || this.line.stocking) {
       const request = {
         playing: solving, until: timeline.until, goOn: this.goOn, axis: timeline.axis,
         have: timeline.lanes.map((lane) => lane.rows.at(-1)?.iteration ?? 0), want: lacking ? want : null,

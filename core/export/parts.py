@@ -55,7 +55,7 @@ def sweep_parts(sweep: Sweep, finished: bool = True) -> list[Part]:
     solvers = list(plan.scene.solvers)
     charts = [phase_chart(sweep, each).titled(f"Cells of {each}") for each in solvers]
     if plan.measure == "success":  # one summary has them all
-        charts.append(summary_chart(sweep, solvers[0]).titled("The threshold"))
+        charts.append(summary_chart(sweep, solvers[0]))
     else:
         charts += [summary_chart(sweep, each).titled(each) for each in solvers]
     return [*(chart(each, half=True) for each in charts), note]

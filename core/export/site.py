@@ -1,6 +1,7 @@
 """The course as a folder of web pages, with every step and every suggested change worked out."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from html import escape
 from urllib.parse import quote
 
@@ -29,31 +30,32 @@ def site_files(
         if not place.index:
             tell(f"Lesson {number} of {len(lessons)}: {place.lesson.title}")
         neighbours = course[at - 1] if at else None, course[at + 1] if course[at + 1 :] else None
-        link, changes = Link.of_step(place), range(len(place.step.changes))
-        parts, *changed = (_parts(studio, place, change, tell) for change in (None, *changes))
-        documents[_file(place)] = Document(
-            f"{place.lesson.title} · {title}",
-            _header(place, number, *neighbours),
-            card(place.step),
-            parts,
-            changed,
-            footer(link) + f'<p><a href="{GLOSSARY}">Glossary</a></p>',
-            link.withholds,
-            link.presenting,
-        )
+        header = _header(place, number, *neighbours)
+        page = Document(f"{place.lesson.title} · {title}", header, card(place.step))
+        documents[_file(place)] = _with_pictures(page, place, studio, tell)
     for name, document in documents.items():
         files |= {file_of(pack): pack.script for pack in document.packs()}
         files[name] = document.in_site()
     return files
 
 
-def _parts(studio: Studio, place: Place, change: int | None, tell: Tell) -> list[Part]:
-    """A step that needs the student's own file still has its words."""
-    try:
-        return studio.parts(Link.of_step(place, change))
-    except InputError as error:
-        tell(f"Step {place.index + 1} of {place.lesson.name} has a note, and no picture: {error}")
-        return [words(f"This needs the app. {error}")]
+def _with_pictures(page: Document, place: Place, studio: Studio, tell: Tell) -> Document:
+    def shown(change: int | None) -> tuple[list[Part], Link | None]:
+        try:
+            link = Link.of_step(place, change)
+            return studio.parts(link), link
+        except InputError as error:  # a step that needs the student's own file keeps its words
+            step = f"Step {place.index + 1} of {place.lesson.name}"
+            tell(f"{step} has a note, and no picture: {error}")
+            return [words(f"This needs the app. {error}")], None
+
+    parts, link = shown(None)
+    changes = [shown(change)[0] for change in range(len(place.step.changes))]
+    page = replace(page, parts=parts, changes=changes)
+    if not link:
+        return page
+    beneath = f'{footer(link)}<p><a href="{GLOSSARY}">Glossary</a></p>'
+    return replace(page, footer=beneath, withheld=link.withholds, presenting=link.presenting)
 
 
 def _file(place: Place) -> str:

@@ -48,7 +48,7 @@ def test_a_course_is_walked_from_the_disk(offline, tmp_path, monkeypatch):
     offline.finish()
     expect(page.locator(".pinned .main figcaption")).to_contain_text("rank 1")
     expect(page.locator(".stage > .main figcaption")).to_contain_text("rank 2")
-    expect(page.locator(".plot .scatterlayer .trace").first).to_be_attached()
+    expect(page.locator(".plot:visible:not(:has(.trace))")).to_have_count(0)
     page.locator(".stage > .main figcaption").click()
     page.keyboard.press("ArrowLeft")
     expect(offline.player).to_have_attribute("data-iteration", "5")
@@ -101,6 +101,7 @@ def test_the_page_gives_its_whole_run_and_scrubs_without_the_server(lab):
     lab.finish()
     lab.page.locator(".scrub").fill("0.75")
     lab.page.wait_for_function("document.querySelector('.player').player.line.reels.size")
+    lab.player.evaluate("root => root.player.frames.clear()")  # those that it has played
     lab.page.route("**/lab/play/*", lambda route: None)  # it is never answered
     for share, iteration in ("0.5", "6"), ("0.25", "3"):
         lab.page.locator(".scrub").fill(share)
