@@ -4,7 +4,7 @@ import { GREY, Plotly, draw } from "./plotting.js";
 
 const MOST_POINTS = 250;
 const PINNED = "Pinned";
-const GHOST = 0.35; // the opacity of a pinned run
+const GHOST = 0.4; // the opacity of a pinned run
 const AXES = { iteration: "Iteration", seconds: "Solver time, s" };
 
 export class Charts {

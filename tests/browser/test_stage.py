@@ -8,6 +8,17 @@ LARGEST_CHART = "document.querySelector('.plot.wide > div')"
 GHOST_ENDS_AT = f"""end => {LARGEST_CHART}.data
   ?.some(trace => trace.name === 'Pinned' && trace.x.at(-1) === end)"""
 
+RANGES_OF_A_FLAT_CURVE = """async root => {
+  const folder = new URL(root.player.show.script, document.baseURI);
+  const { draw } = await import(new URL("plotting.js", folder));
+  return ["linear", "log"].map(type => {
+    const plot = document.createElement("div");
+    const layout = { xaxis: {}, yaxis: { type }, width: 400, height: 300 };
+    draw(plot, [{ x: [1, 2], y: [89.44267, 89.44272] }], layout, "black");
+    return plot.layout.yaxis.range.map(end => (type === "log" ? 10 ** end : end));
+  });
+}"""
+
 
 def test_a_pinned_run_stays_beside_the_next_until_it_is_unpinned(lab):
     lab.open("Matrices?rivals=&matrix.rows=60&matrix.spikiness=1.5&max_iter=9")
@@ -49,6 +60,7 @@ def test_presenting_has_large_type_no_sidebar_and_the_named_chart_largest(lab):
     )
     low, high = lab.page.evaluate(f"{LARGEST_CHART}.layout.yaxis.range")
     assert 10**low < 10 and 10**high > 27
+    assert all(a < 89 and b > 90 for a, b in lab.player.evaluate(RANGES_OF_A_FLAT_CURVE))
 
     lab.page.get_by_label("Settings", exact=True).check()
     expect(lab.sidebar).to_be_visible()
