@@ -69,14 +69,10 @@ export class Pinned {
 }
 
 /** The line above the pictures, and each side's heading. */
-export function describePin(root, show, pinned, focus) {
-  const set = (selector, text) => {
-    const node = root.querySelector(selector);
-    if (node.textContent !== text) node.textContent = text;
-  };
+export function describePin(setText, show, pinned, focus) {
   const changes = show.pinned?.changes ?? [];
   const apart = pinned && pinned.show.charts[0].y !== show.charts[0].y ? ". Their errors are in different units" : "";
-  set(".changes", pinned ? `${changes.join("; ") || "The same settings"}${apart}.` : "Pinned. Now change a setting, to see both runs.");
-  set(".side.before", pinned?.shown ? `Pinned: ${pinned.shown.label}, iteration ${pinned.shown.iteration.toLocaleString("en")}` : "Pinned");
-  set(".side.after", `Now: ${focus.label}`);
+  setText(".changes", pinned ? `${changes.join("; ") || "The same settings"}${apart}.` : "Pinned. Now change a setting, to see both runs.");
+  setText(".side.before", pinned?.shown ? `Pinned: ${pinned.shown.label}, iteration ${pinned.shown.iteration.toLocaleString("en")}` : "Pinned");
+  setText(".side.after", `Now: ${focus.label}`);
 }

@@ -252,7 +252,7 @@ class Player {
       this.find("[data-action=reveal]").hidden = !this.veiled;
       [...this.find(".lanes").children].forEach((button, i) => (button.ariaPressed = timeline.lanes[i] === focus));
       if (!this.find(".results").hidden) this.find(".results").replaceChildren(...tableRows(timeline, show.charts[0], pinned?.timeline));
-      describePin(this.root, show, pinned, focus);
+      describePin(setText, show, pinned, focus);
       this.root.dataset.state = timeline.atEnd ? "ended" : timeline.playing ? "playing" : "paused";
     }
     // A chart costs as much as several pictures, so under a moving slider the charts mostly wait.
