@@ -1,7 +1,6 @@
 """Write the lessons as a static course, for any web host."""
 
 from argparse import ArgumentParser, Namespace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..errors import InputError
@@ -26,17 +25,13 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ..course.reading import read_lessons
     from ..export.recording import SERVED_BYTES
-    from ..export.site import INDEX, site_files
+    from ..export.site import INDEX, chosen_from, site_files
     from ..export.studio import Studio
 
     lessons, faults = read_lessons()
     if faults:
         raise InputError(" ".join(faults))
-    patterns = [pattern.removesuffix(".toml") for pattern in arguments.only or ["*"]]
-    for pattern in patterns:
-        if not any(fnmatchcase(name, pattern) for name in lessons):
-            raise InputError(f"There is no lesson {pattern}. Choose from {', '.join(lessons)}.")
-    chosen = {n: each for n, each in lessons.items() if any(fnmatchcase(n, p) for p in patterns)}
+    chosen = chosen_from(lessons, arguments.only or ["*"])
     check_folder(arguments.folder)
     files = site_files(chosen, arguments.title, Studio(SERVED_BYTES, arguments.workers), tell)
     contents = {name: text.encode() for name, text in files.items()}

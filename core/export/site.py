@@ -1,7 +1,8 @@
 """The course as a folder of web pages, with every step and every suggested change worked out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from html import escape
 from urllib.parse import quote
 
@@ -17,6 +18,20 @@ from .studio import Studio
 
 INDEX, GLOSSARY = "index.html", "glossary.html"
 Tell = Callable[[str], None]
+
+
+def chosen_from(lessons: Mapping[str, Lesson], names: Iterable[str]) -> dict[str, Lesson]:
+    """Those that match any of the names. A part's heading passes to the first of its own."""
+    patterns = [name.removesuffix(".toml") for name in names]
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in lessons):
+            raise InputError(f"There is no lesson {pattern}. Choose from {', '.join(lessons)}.")
+    chosen, heading = {}, ""
+    for name, lesson in lessons.items():
+        heading = lesson.part or heading
+        if any(fnmatchcase(name, pattern) for pattern in patterns):
+            chosen[name], heading = replace(lesson, part=heading), ""
+    return chosen
 
 
 def site_files(

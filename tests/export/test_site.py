@@ -4,7 +4,9 @@ from urllib.parse import unquote
 import pytest
 
 from core.cli import main
+from core.course.lesson import Lesson
 from core.course.reading import FOLDER_VARIABLE
+from core.export.site import chosen_from
 from tests.export.reading import COURSE, HOSTILE
 
 
@@ -33,6 +35,13 @@ def test_every_link_is_relative_and_leads_to_a_file_and_all_is_stored_once(
     assert len(packs) == 4  # two runs, a view and a note, which both lessons share
     assert max(map(len, pages)) < 100_000 and not any(HOSTILE in page for page in pages)
     assert "Step 3 of my other has a note" in capsys.readouterr().err
+
+
+def test_a_chosen_lesson_stays_under_its_own_heading():
+    parts = {"a": "One", "b": "Two", "c": "", "d": ""}
+    lessons = {name: Lesson(name, name, (), part) for name, part in parts.items()}
+    chosen = chosen_from(lessons, ["d", "[ac].toml"])
+    assert {name: each.part for name, each in chosen.items()} == {"a": "One", "c": "Two", "d": ""}
 
 
 def test_writing_again_replaces_the_site_and_nothing_else(lessons, tmp_path):
