@@ -24,6 +24,7 @@ FEW = {"rows": 3, "repeats": 2, "rank.from": 2, "rank.to": 8}
 SMALL = {**FEW, "matrix.rows": 40, "rank.to": 4, "max_iter": 1500}
 CASES: dict[str, dict[str, Any]] = {
     "The default, with 4 repeats": {"repeats": 4},
+    "The same, with another seed": {"repeats": 4, "seed": 3},
     "200 x 200": {**FEW, "matrix.rows": 200},
     "With replacement": {**SMALL, "sampling": "with-replacement"},
     "Success below 0.01": {**FEW, "matrix.rows": 50, "success": 0.01},

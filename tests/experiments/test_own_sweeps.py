@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ import core
 from core import InputError, Solver, Step, boundary, phase_diagram, sweep
 from core.cli import main
 from core.experiments.sweeps.parcel import Parcel
+from core.experiments.sweeps.plan import Cell, Plan
+from core.experiments.sweeps.sweep import Sweep
 from core.experiments.sweeps.trial import Trial
 from core.paths import ROOT
 
@@ -226,3 +229,10 @@ def test_a_solver_that_is_slow_to_start_is_not_given_up():
 
     table = sweep(TINY | {"max_iter": 400, "fewest": 0.9, "rank.to": 1}, extra=[Late], workers=1)
     assert set(table["verdict"]) == {"recovered"}
+
+
+def test_a_trial_that_rests_before_it_finds_a_weak_singular_value_is_not_given_up():
+    settings = {"matrix.rows": 40, "rank.from": 2, "rank.to": 4, "matrix.condition": 10, "seed": 2}
+    trial = Sweep(Plan(settings | {"max_iter": 1500})).trial(Cell("SVP", 2, 8, 0))
+    assert replace(trial, settings=trial.settings | {"max_iter": 600}).run().error > 0.01
+    assert trial.run().error < 1e-3

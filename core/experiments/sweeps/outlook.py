@@ -53,12 +53,14 @@ class Outlook:
         self.reason = Reason.TOO_FEW if is_hopeless else Reason.UNKNOWN
         # With noise or a lax goal, the error may pass the goal and come back.
         self._is_exact = goal <= 0.01 and not scene.noise_level
+        # Where some singular values are weak, a solver may rest for long and then find them.
+        self._is_even = is_random and scene.planted.condition == 1
         self._is_plain = (
             self._is_exact
-            and is_random
+            and self._is_even
             and run.solver.is_steady
             and run.solver.rank == scene.planted.rank
-            and (scene.planted.condition, scene.planted.spikiness) == (1, 0)
+            and not scene.planted.spikiness
             and scene.form.values.get("sampling") == "uniform"
         )
 
@@ -112,7 +114,8 @@ class Outlook:
         # Errors fall ever more slowly, so the present rate is the best that can be hoped for.
         rate = math.log((earlier.sum() + tiny) / (lines.sum() + tiny)) / (now - then)
         before = math.log((earliest.sum() + tiny) / (earlier.sum() + tiny)) / (then - first)
-        is_due = now >= WAIT_TO_LOSE if self._is_plain else now >= WAIT and rate <= max(before, 0)
+        has_slowed = self._is_even and now >= WAIT and rate <= max(before, 0)
+        is_due = now >= WAIT_TO_LOSE if self._is_plain else has_slowed
         to_go = math.log((lines.sum() + tiny) / target)
         ahead = now * (self._limit / now) ** (REACH_TO_LOSE if self._is_plain else 1) - now
         if now >= WAIT and to_go < min(rate, 0) * ahead:  # it is there, and not drifting back
