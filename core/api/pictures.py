@@ -21,6 +21,8 @@ from .launch import SolverChoice
 from .restoration import Progress as Progress
 from .restoration import Restoration
 
+NEIGHBOURS = 12  # the frames of a stack that help with each one
+
 
 def restore(
     image: ArrayLike,
@@ -102,7 +104,8 @@ def _frame_by_frame(
     """Each is measured on its own, since a stack may hold unlike channels or pages."""
     window = window or Tile(slice(None), slice(None))
     for place, result in enumerate(results):
-        neighbours = [frames[near] for near in (place - 1, place + 1) if 0 <= near < len(frames)]
+        nearest = np.argsort(np.abs(np.arange(len(frames)) - place), stable=True)
+        neighbours = [frames[near] for near in nearest[1 : NEIGHBOURS + 1]]
         work = Restoration(frames[place], span, known[place], sigma, solver, options, neighbours)
         for progress in work.passes(result, window, spared):
             yield replace(progress, share=(place + progress.share) / len(results))

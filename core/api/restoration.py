@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Singles
+from ..arrays import Flags, Singles
 from ..data.picture_file import Picture
 from ..errors import InputError
 from ..estimates.protocol import Estimate
@@ -16,10 +16,11 @@ from ..pictures.diagnosis import Diagnosis, diagnose
 from ..pictures.levels import Levels, Span, limits
 from ..pictures.noise_level import GRAIN
 from ..pictures.noise_model import NoiseModel
+from ..pictures.smooth_fill import smooth_fill
 from ..pictures.soft_dust import find_soft_dust, has_soft_dust
 from ..pictures.specks import find_specks
 from ..pictures.tiles import DeepHoles, Tile, sample, tiles
-from ..problems.picture import WHITE, PictureProblem
+from ..problems.picture import WHITE, WILDEST, PictureProblem
 from ..running.run import Status
 from ..solvers.base import Solver
 from ..solvers.patches import Patches
@@ -119,7 +120,10 @@ class Restoration:
         with solving():
             grey = self.levels.grey(sample(self.tones))
             tones, _ = PictureProblem.from_picture(grey, seen).pixels()
-            found = diagnose(tones, seen, sigma, given.clipped, specks, settings.get("noise"))
+            others = self._beside([sample(each) for each in self._neighbours])
+            found = diagnose(
+                tones, seen, sigma, given.clipped, specks, settings.get("noise"), others
+            )
             # A sigma of 0 asks that the picture be left alone, which is no time for guessing.
             if specks is None and is_photograph and sigma != 0:
                 return found, has_soft_dust(tones, seen, found.sigma)
@@ -167,7 +171,12 @@ class Restoration:
             specks |= find(grey, known & ~specks, self.start.noise.sigma)
         return specks
 
-    def _beside(self, frames: Sequence[np.ndarray]) -> tuple[Floats, ...]:
-        colours = self.tones.shape[2]
-        greys = (self.levels.grey(np.atleast_3d(frame)[..., :colours]) for frame in frames)
-        return tuple(grey for grey in greys if np.isfinite(grey).all())
+    def _beside(self, frames: Sequence[np.ndarray]) -> tuple[Singles, ...]:
+        """In grey levels, with their gaps filled."""
+        greys = []
+        for frame in frames:
+            grey = self.levels.grey(np.atleast_3d(frame)[..., : self.tones.shape[2]])
+            if (seen := np.isfinite(grey).all(axis=2)).any():
+                tones = np.nan_to_num(grey).clip(-WILDEST, WILDEST).astype(np.float32)
+                greys.append(smooth_fill(tones, seen))
+        return tuple(greys)

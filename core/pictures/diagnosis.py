@@ -1,13 +1,19 @@
 """What is wrong with a picture: how much noise, whether it was clipped, whether it has specks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from ..arrays import Flags, Singles
 from ..problems.picture import WHITE
+from .aligning import aligned
 from .clipping import looks_clipped
+from .flicker import measure_flicker
 from .measuring import measure_noise
 from .noise_level import estimate_sigma
 from .noise_model import NoiseModel
+from .quiet_blocks import BLOCK
 from .specks import find_specks, has_specks
 
 MIDDLE = 256  # pixels
@@ -30,6 +36,7 @@ def diagnose(
     clipped: bool | None = None,
     specks: bool | None = None,
     noise: NoiseModel | None = None,
+    neighbours: Sequence[np.ndarray] = (),
 ) -> Diagnosis:
     """Work out whatever is None. A given `sigma` means white noise, whatever `noise` is."""
     tones, channels = picture[known], picture.shape[2]
@@ -40,6 +47,10 @@ def diagnose(
         return Diagnosis(noise, specks)
     if ((tones == 0) | (tones == WHITE)).all():  # the dots of a dithered picture are the picture
         return Diagnosis(NoiseModel.white(sigma or 0.0, channels, bool(clipped)), bool(specks))
+    if sigma is None and neighbours and min(known.shape) >= BLOCK:
+        nearest = next(aligned(picture, neighbours, known), None)
+        if nearest is not None and (flicker := measure_flicker(picture, nearest, known)):
+            return diagnose(picture, known, specks=specks, noise=flicker)
     if clipped is None:
         clipped = looks_clipped(tones)
     level = estimate_sigma(picture, known, clipped) if sigma is None else sigma

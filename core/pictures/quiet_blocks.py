@@ -39,8 +39,11 @@ class Blocks:
     cut: Floats  # the share of each block that is pure black or white
 
     @classmethod
-    def of(cls, picture: Singles, known: Flags) -> Self:
-        """Overlapping blocks from all over a picture at least BLOCK a side, less blank ones."""
+    def of(cls, picture: Singles, known: Flags, less: Singles | float = 0) -> Self:
+        """Overlapping blocks from all over a picture at least BLOCK a side, but for blank ones.
+
+        `less` is taken off the picture before its power is measured.
+        """
         step = max(4, int(np.ceil(np.sqrt(known.size / MOST_BLOCKS))))
 
         def blocks(array: np.ndarray) -> np.ndarray:
@@ -48,7 +51,7 @@ class Blocks:
 
         usable = blocks(known).mean(axis=(2, 3)) >= LEAST_KNOWN
         filled = smooth_fill(picture, known)
-        pixels = blocks(to_opponent(filled))[usable]
+        pixels = blocks(to_opponent(filled - less))[usable]
         squares = dctn(pixels, axes=(2, 3), norm="ortho").reshape(*pixels.shape[:2], BLOCK**2) ** 2
         power = np.tensordot(squares, _MEMBERS / COSINES[..., None], (2, 2))
         tones = blocks(filled.mean(axis=2))[usable].mean(axis=(1, 2))

@@ -23,7 +23,7 @@ Tone = TypeVar("Tone", bound=np.generic)
 @dataclass(frozen=True, eq=False)
 class PictureProblem(Problem):
     channels: int = 1
-    neighbours: tuple[Floats, ...] = ()  # in a stack, the frames on either side, as pictures
+    neighbours: tuple[np.ndarray, ...] = ()  # in a stack, other frames as pictures, nearest first
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -48,7 +48,7 @@ class PictureProblem(Problem):
 
     @classmethod
     def from_picture(
-        cls, picture: Floats, known: Flags, neighbours: tuple[Floats, ...] = ()
+        cls, picture: Floats, known: Flags, neighbours: tuple[np.ndarray, ...] = ()
     ) -> Self:
         """From an H x W or H x W x 3 array, of which only the `known` pixels are read."""
         if known.all():

@@ -10,6 +10,7 @@ from ...arrays import Flags, Singles
 from ...pictures.clipping import ClippedNoise
 from ...pictures.colours import from_opponent
 from ...pictures.noise_model import TONES, NoiseModel
+from .along_time import merged
 from .passes import Pass
 from .whitening import Whitening
 
@@ -28,6 +29,7 @@ FEEDBACK = 0.13  # of what has been taken out is put back before each pass
 FIRST_CUT, LATER_CUT = 0.66, 0.39  # of the noise edge: the passes share the work
 LEAST_LEFT = 0.1  # of the noise's variance is taken to be still there
 AVERAGED = 3
+WORTH_MERGING = 0.7  # the most of the noise's variance that merging frames may leave
 
 
 def denoise(
@@ -35,11 +37,12 @@ def denoise(
 ) -> Iterator[tuple[Singles, float]]:
     """After each pass, the first frame and its groups' mean rank. Holes must hold a first guess.
 
-    The other frames lend their patches. They lie side by side with the first, as one picture.
+    The other frames, aligned and nearest first, are merged with it. If that gains little, two
+    lend their patches instead: they lie side by side with the first, as one picture.
     """
     whitening, width = Whitening(noise.spectrum, known.shape), known.shape[1]
-    noisy = estimate = np.hstack([whitening.apply(frame) for frame in frames])
-    variance = whitening.level**2 * np.hstack([_variance_shares(each, noise) for each in frames])
+    frames, variance = _whitened(frames, whitening, noise)
+    noisy = estimate = np.hstack(frames)
     recent: deque[Singles] = deque(maxlen=AVERAGED)
     weights = np.ones((*noisy.shape[:2], 1), np.float32)
     weights[:, :width, 0] = known
@@ -61,6 +64,20 @@ def denoise(
         recent.append(estimate[:, :width])
         # The last passes err in different ways, so their mean is better than any of them.
         yield whitening.undo(np.mean(recent, axis=0) if each is PASSES[-1] else recent[-1]), rank
+
+
+def _whitened(
+    frames: Sequence[Singles], whitening: Whitening, noise: NoiseModel
+) -> tuple[list[Singles], Singles]:
+    """The frames to take patches from, and their noise's variance, side by side."""
+    white = [whitening.apply(frame) for frame in frames]
+    variances = [whitening.level**2 * _variance_shares(frame, noise) for frame in frames[:3]]
+    if len(frames) > 1:
+        together, left = merged(white, variances[0])
+        if np.average(left, weights=variances[0]) < WORTH_MERGING:
+            shares = _variance_shares(whitening.undo(together), noise)
+            return [together], left * shares * np.float32(whitening.level**2)
+    return white[:3], np.hstack(variances)
 
 
 def _variance_shares(picture: Singles, noise: NoiseModel) -> Singles:

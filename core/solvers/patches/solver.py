@@ -1,6 +1,6 @@
 """The solver: it diagnoses the picture, chooses the passes, and turns each into a step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -11,6 +11,7 @@ from scipy.ndimage import uniform_filter
 from ...arrays import Flags, Singles
 from ...estimates.full import FullMatrix
 from ...options import Option
+from ...pictures.aligning import aligned
 from ...pictures.clipping import ClippedNoise
 from ...pictures.colours import from_opponent, given_back, to_opponent
 from ...pictures.diagnosis import Diagnosis, diagnose
@@ -84,17 +85,15 @@ class Patches(Solver):
 
     def steps(self, problem: PictureProblem, rng: Generator) -> Iterator[Step]:
         picture, known = problem.pixels()
-        found = diagnose(picture, known, self.sigma, self.clipped, self.specks, self.noise)
+        found = diagnose(
+            picture, known, self.sigma, self.clipped, self.specks, self.noise, problem.neighbours
+        )
         specks = find_specks(picture, known, found.sigma) if found.specks else np.zeros_like(known)
         known = known & ~specks
         note = self._note(found, int(specks.sum()))
         if not found.sigma and not known.all():
             picture, known = fill_if_low_rank(picture, known, rng)
-        others = [
-            np.asarray(each, np.float32).reshape(picture.shape) for each in problem.neighbours
-        ]
-        # A repeated frame has the same noise, which would then pass for detail.
-        others = [each for each in others if not np.allclose(each[known], picture[known])]
+        others = aligned(picture, problem.neighbours, known) if problem.neighbours else ()
         for estimate, rank, done in self._passes(picture, known, found.noise, others):
             matrix = FullMatrix(unfolded(estimate))
             details = {"sigma": found.sigma, "group_rank": rank}
@@ -104,7 +103,7 @@ class Patches(Solver):
             )
 
     def _passes(
-        self, picture: Singles, known: Flags, noise: NoiseModel, neighbours: list[Singles]
+        self, picture: Singles, known: Flags, noise: NoiseModel, neighbours: Iterable[Singles]
     ) -> Iterator[tuple[Singles, float, float]]:
         """After each pass: the picture, its groups' mean rank, and the share of passes done."""
         strengths = self.strength * np.array([1, *[self.colour_strength] * (picture.shape[2] - 1)])
