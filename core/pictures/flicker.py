@@ -25,7 +25,7 @@ def measure_flicker(frame: Singles, other: Singles, known: Flags) -> NoiseModel 
     # Unlike pages or channels, whose shading does not cancel, may have unlike noise too.
     shading = np.median(own.power[:, 0, :, 0].mean(axis=1)) / 2
     same_subject = np.median(power[:, 0, 0]) < shading + np.median(power[:, 0, -1])
-    if not same_subject or quiet[0, 3] >= UNLIKE_WHITE * quiet[0, -1]:
+    if not same_subject or (quiet[:, 3] >= UNLIKE_WHITE * quiet[:, -1]).any():
         return None
     fine = np.average(power[..., FINE], axis=2, weights=COSINES.sum(axis=0)[FINE])
     usual = np.maximum(fine.mean(axis=0), 1e-6)[:, None]

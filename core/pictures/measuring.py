@@ -22,7 +22,13 @@ FAINT = 3.5  # grey levels: up to here, taking texture for noise does little har
 STEEPEST = 0.7  # the level changes at most as this power of the brightness
 LEAST_COLOUR = 0.6, 0.55, 0.35  # of the brightness's level, in the coarsest bands
 UNLIKE = 0.17, 0.27  # from a white model that stands to one that is dropped
-NEGLIGIBLE = 0.15, 0.4  # grey levels
+SOFT = 4.5, 3.0  # grey levels of the finest detail: from a sharp picture to a soft one
+CLEAN, NOISY = 4.6, 7.0  # grey levels in the middle bands: from what is left to what is taken out
+FLAT = 24, 12  # grey levels in band 1: from a textured block to a nearly flat one
+MOST_HIDDEN = 0.75  # of the level that flat parts show
+GREY = 4, 2.7  # the brightness's level over the colours': from a texture's to a sensor's
+OVER_QUIETEST = 1.2  # the most that noise exceeds its level in the very quietest blocks
+SMOOTHED = np.array([1.9, 1.9, 1.9, 1.4, 1, 0.5, 0.25]) ** 2  # smoothed noise's power, against band 4
 
 
 def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseModel:
@@ -34,7 +40,10 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     evened = blocks.power / shares[..., None, None]
     quiet = quiet_power(evened)
     quiet[1:] = np.maximum(_colour_noise_share(evened, quiet) * quiet[1:], quiet[1:, -1:])
-    power = _without_texture(quiet)
+    soft = _softness(blocks)
+    power = _without_texture(quiet, soft)
+    room = OVER_QUIETEST**2 * quiet_power(evened, 0.02)[0, 2:5] / (power[0, 2:5] + 1e-9)
+    power *= min(room.min(), 1) ** (1 - soft)
     measured = NoiseModel(np.sqrt(power * _share_beyond_grain(power)), by_tone)
     trust = float(ramp(_unlikeness(measured, white, blocks, shares), *UNLIKE)) if white.sigma else 1
     # A small picture may have no flat part at all.
@@ -42,14 +51,30 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     trust *= float(1 - textured * ramp(len(blocks.tones), 2000, 1100))
     if not trust:
         return white
-    spectrum = (
-        trust * _hidden_by_camera(measured.spectrum) * measured.spectrum
-        + (1 - trust) * white.spectrum
-    )
+    hidden = soft * _smoothed_by_camera(measured.spectrum)
+    factor = _belief((1 + hidden) * measured.spectrum) * (1 + MOST_HIDDEN * hidden)
+    spectrum = trust * factor * measured.spectrum + (1 - trust) * white.spectrum
     # A JPEG rounds faint colour noise away in flat parts, and keeps it elsewhere.
     least = np.minimum(spectrum[0, :3], 2 * FAINT) * LEAST_COLOUR
     spectrum[1:, :3] = np.maximum(spectrum[1:, :3], least)
-    return NoiseModel(spectrum * ramp(measured.sigma, *NEGLIGIBLE), by_tone**trust)
+    return NoiseModel(spectrum, by_tone**trust)
+
+
+def _softness(blocks: Blocks) -> float:
+    """1 for a colour picture with next to no detail at the size of a pixel; 0 for a sharp one.
+
+    A camera's own files are soft, so fine detail in their quiet parts is noise. A picture that is
+    sharp has mostly been reduced, which averages noise away, and has fine texture to lose.
+    """
+    finest = blocks.power[:, 0, :, -1].mean(axis=1)
+    level = (finest.mean() * np.median(finest)) ** 0.25
+    return float(ramp(level, *SOFT)) if blocks.power.shape[1] > 1 else 0.0
+
+
+def _belief(spectrum: Floats) -> float:
+    """0 for as little noise as clean photographs have, which then come back exactly as they are."""
+    blotches = spectrum[1:, 1].mean() if len(spectrum) > 1 else spectrum[0, 3:].mean()
+    return float(ramp(np.hypot(spectrum[0, 2:4].max(), blotches), CLEAN, NOISY))
 
 
 def _unlikeness(measured: NoiseModel, white: NoiseModel, blocks: Blocks, shares: Floats) -> float:
@@ -60,13 +85,11 @@ def _unlikeness(measured: NoiseModel, white: NoiseModel, blocks: Blocks, shares:
     return float(tones.std() + np.abs(bands).mean())
 
 
-def _hidden_by_camera(spectrum: Floats) -> float:
-    """A factor for the level. A camera smooths mild noise in flat parts more than elsewhere."""
-    if len(spectrum) == 1:
-        return 1.0
+def _smoothed_by_camera(spectrum: Floats) -> float:
+    """From 0 to 1. A camera smooths mild noise most in the flat parts, where it is measured."""
     middle, fine = spectrum[0, [2, 5]]
     smoothed = ramp(fine / (middle + 1e-9), 0.5, 0.38)
-    return float(1 + 0.4 * smoothed * ramp(middle, 13, 7))
+    return float(smoothed * ramp(middle, 13, 4))
 
 
 def _share_beyond_grain(power: Floats) -> float:
@@ -84,10 +107,13 @@ def _colour_noise_share(power: Floats, quiet: Floats) -> float:
     uneven = np.sqrt(usual / quietest)
     rise = quiet[1:, 0].sum() / (quiet[1:, 1].sum() + 1e-9)
     share = ramp(rise, 9, COLOUR_RISE) * min(1.5 / uneven, 1) ** 2
-    return float(1 - (1 - share) * ramp(uneven, 1.2, 1.45) * ramp(rise, 1.8, 3.5))
+    share = 1 - (1 - share) * ramp(uneven, 1.2, 1.45) * ramp(rise, 1.8, 3.5)
+    # Even a grey texture has a little colour.
+    greyness = np.sqrt(quiet[0, 2] / (quiet[1:, 1].mean() + 1e-9))
+    return float(share * ramp(greyness, *GREY))
 
 
-def _without_texture(power: Floats) -> Floats:
+def _without_texture(power: Floats, soft: float) -> Floats:
     """Components x bands: the part of the quiet blocks' power that is noise."""
     seen, colours = power[0] + 1e-9, power[1:].copy()
     texture = max(seen[1] - RISE * seen[2], 0) / (TEXTURE[1] - RISE) * TEXTURE
@@ -101,10 +127,13 @@ def _without_texture(power: Floats) -> Floats:
     if len(colours):
         blotches = colours[:, 1].mean()
         signs.append((1.3 - 0.3 * white) ** 2 * blotches)
-        signs.append((1 - white) * min(2 * seen[5], 5 * blotches))  # fine noise, with colour
+        signs.append((1 - white) * min(2 * seen[5], (2.5 + 2.5 * soft) * blotches))  # fine noise, with colour
         noise = np.maximum(noise, np.minimum(seen, 0.8 * blotches * np.sqrt(seen / seen[3])))
         colours[:, 0] = np.minimum(colours[:, 0], COLOUR_RISE * colours[:, 1])
     noise = np.minimum(noise, max(signs))
+    # In a soft picture whose quiet blocks are nearly flat, their fine detail is all noise.
+    fine = min(seen[4], (0.75 * FAINT) ** 2) * (soft * ramp(np.sqrt(seen[1]), *FLAT)) ** 2
+    noise = np.maximum(noise, np.minimum(seen, fine * SMOOTHED))
     for band in 1, 0:  # the coarsest bands are mostly shading
         noise[band] = min(seen[band], RISE ** (1 - white) * noise[band + 1])
     return np.vstack([noise, colours])
@@ -115,7 +144,7 @@ def _curve(power: Floats, tones: Floats) -> Floats:
     bins = np.array_split(np.argsort(tones), np.clip(len(tones) // SMALLEST_BIN, 1, BINS))
     quiet = np.array([quiet_power(power[each], 0.15) for each in bins]) + 1e-3
     places = _place(np.array([np.median(tones[each]) for each in bins]))
-    noise = np.array([_without_texture(each) for each in quiet])
+    noise = np.array([_without_texture(each, 0) for each in quiet])
     noise = np.maximum(noise, 0.5 * quiet.min(axis=0))
     levels = np.log(noise[..., 2:6].mean(axis=2)) / 2
     # A brightness that occurs only in texture says little about the noise.

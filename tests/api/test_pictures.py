@@ -44,6 +44,14 @@ def test_pixels_outside_the_mask_come_back_unchanged(options):
     assert options or error(result[SCRATCH], CAT[SCRATCH]) < 0.05
 
 
+@pytest.mark.parametrize("name", ["chelsea", "rocket", "coins"])
+def test_a_whole_clean_photograph_changes_only_under_its_mask(name):
+    picture = getattr(data, name)()
+    missing = np.zeros(picture.shape[:2], bool)
+    missing[100:103, 50:90] = True
+    assert np.array_equal(restore(picture, missing)[~missing], picture[~missing])
+
+
 def test_nan_is_missing():
     holed = np.where(SCRATCH[..., None], np.nan, CAT)
     assert np.array_equal(restore(holed), restore(CAT, SCRATCH))

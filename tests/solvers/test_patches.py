@@ -138,14 +138,12 @@ def test_noise_level(sigma, clipped, share):
 
 
 @pytest.mark.parametrize(
-    "name", ["astronaut", "camera", "coffee", "page", "gravel", "checkerboard"]
-)
-def test_clean_pictures_are_hardly_changed(name):
+    "name",
+    ["astronaut", "camera", "chelsea", "coffee", "coins", "page", "rocket", "gravel", "checkerboard"],
+)  # fmt: skip
+def test_clean_pictures_are_left_alone(name):
     picture = getattr(data, name)().astype(float)
-    part = picture[:128, :256]
-    assert error(solve(part, solver=Patches(noise=measured(picture))), part) < 255 * 10 ** (
-        -45 / 20
-    )
+    assert np.array_equal(solve(picture), picture)
 
 
 def test_a_dithered_picture_is_left_alone():
@@ -226,6 +224,13 @@ def test_a_cameras_noise_is_taken_out(photons, most):
     assert error(solve(given), truth) < most * error(given, truth)
 
 
+def test_faint_smoothed_noise_counts_in_a_soft_picture_and_not_in_a_sharp_one():
+    sharp = data.rocket()[:300, 100:400].astype(float)
+    grain = gaussian_filter(noisy(np.zeros((300, 300, 1)), 5), (1, 1, 0))
+    assert measured(gaussian_filter(sharp, (2, 2, 0)) + grain).sigma > 1
+    assert measured(sharp).sigma == 0
+
+
 def test_the_spectrum_of_blotchy_noise():
     grain = gaussian_filter(noisy(np.zeros((200, 200)), 20), 0.8)
     expected = 20 * np.exp(-((0.8 * np.pi / DETAIL_SIZES) ** 2) / 2)
@@ -239,7 +244,7 @@ def test_the_curve_of_photon_noise():
 
 def test_there_is_no_cliff_between_clean_and_noisy():
     found = [measured(noisy(FACE, sigma)).sigma for sigma in np.arange(0, 6.1, 0.5)]
-    assert found[0] < 2 and found[-1] == pytest.approx(6, rel=0.15)
+    assert found[0] == 0 and found[-1] == pytest.approx(6, rel=0.15)
     assert np.abs(np.diff(found)).max() < 1.5
 
 

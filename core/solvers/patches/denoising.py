@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from ...arrays import Flags, Singles
 from ...pictures.clipping import ClippedNoise
 from ...pictures.colours import from_opponent
-from ...pictures.noise_model import TONES, NoiseModel
+from ...pictures.noise_model import TONES, NoiseModel, whiteness
 from .along_time import merged
 from .passes import Pass
 from .whitening import Whitening
@@ -29,6 +29,9 @@ FEEDBACK = 0.13  # of what has been taken out is put back before each pass
 FIRST_CUT, LATER_CUT = 0.66, 0.39  # of the noise edge: the passes share the work
 LEAST_LEFT = 0.1  # of the noise's variance is taken to be still there
 AVERAGED = 3
+# The level of noise that is not white is known only roughly, and the mean of the results for two
+# levels is safer than either. The first pass is the result for a lower one, and gets this share.
+DOUBT = 0.2
 WORTH_MERGING = 0.7  # the most of the noise's variance that merging frames may leave
 
 
@@ -46,6 +49,7 @@ def denoise(
     recent: deque[Singles] = deque(maxlen=AVERAGED)
     weights = np.ones((*noisy.shape[:2], 1), np.float32)
     weights[:, :width, 0] = known
+    doubt = DOUBT * float(1 - whiteness(noise.spectrum[0]))
     for turn, each in enumerate(PASSES):
         removed = weights * (noisy - estimate)
         start = np.asarray(estimate + FEEDBACK * removed, np.float32)
@@ -62,8 +66,13 @@ def denoise(
             start, guide, (left, least), turn, largest_rank, frames=len(frames)
         )
         recent.append(estimate[:, :width])
-        # The last passes err in different ways, so their mean is better than any of them.
-        yield whitening.undo(np.mean(recent, axis=0) if each is PASSES[-1] else recent[-1]), rank
+        result = recent[-1]
+        if turn == 0:
+            gentle = result
+        elif each is PASSES[-1]:
+            # The last passes err in different ways, so their mean is better than any of them.
+            result = (1 - doubt) * np.mean(recent, axis=0) + doubt * gentle
+        yield whitening.undo(result), rank
 
 
 def _whitened(

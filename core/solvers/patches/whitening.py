@@ -8,9 +8,9 @@ from ...pictures.noise_model import DETAIL_SIZES, whiteness
 
 # Noise is taken to be at least this share of its component's strongest band, and of the strongest
 # of all. A camera has more of it round edges than in the flat parts where it is measured.
-LEAST_OF_OWN, LEAST_OF_ALL = np.array([0.5, 0.25, 0.25]), 0.1
-# Noise that is not white is best cut a little gently in the brightness, and hard in the colours.
-MARGINS = np.array([0.87, 1.2, 1.2])
+LEAST_OF_OWN, LEAST_OF_ALL = np.array([0.7, 0.45, 0.45]), 0.1
+# Noise that is not white is best cut gently in the brightness, which holds the detail.
+MARGINS = np.array([0.75, 1, 1])
 
 
 class Whitening:
