@@ -9,13 +9,12 @@ from tempfile import gettempdir
 import numpy as np
 import pandas as pd
 import skimage
+from scipy.ndimage import rotate, shift
 
 from core import read_image, restore
 from core.arrays import Floats
 from core.problems.camera import photograph
-from core.problems.picture import WHITE, PictureProblem
-from core.running.run import Run
-from core.solvers.patches import Patches
+from core.problems.picture import WHITE
 
 from .harness import find
 from .pictures import Row, psnr, run_bm3d, show
@@ -88,26 +87,31 @@ def real(folder: Path) -> None:
 
 def clean(truths: dict[str, Floats]) -> None:
     errors = {name: np.mean((restore(truth) - truth) ** 2) for name, truth in truths.items()}
-    rows = [{"picture": name, "dB": -10 * np.log10(x + 1e-10)} for name, x in errors.items()]
-    show("Clean pictures against themselves (100 is unchanged)", pd.DataFrame(rows))
+    changed = {name: -10 * np.log10(error) for name, error in errors.items() if error}
+    table = pd.DataFrame({"picture": list(changed), "dB": list(changed.values())})
+    show(f"The {len(table)} of {len(truths)} clean pictures that change at all", table)
 
 
 def photon_stack() -> None:
-    """The middle one of three frames that drift by a pixel a frame."""
+    """Whole stacks of counts, as floats so that the result is not rounded."""
     tissue = 1 - skimage.data.immunohistochemistry().mean(axis=2) / WHITE
-    subjects = {"cell": skimage.data.cell()[200:, 250:] / WHITE, "tissue": tissue}
+    subjects = {"cell": skimage.data.cell()[280:, 330:] / WHITE, "tissue": tissue}
+    changes = {
+        "still": lambda subject, at: subject,
+        "drifts and fades": lambda subject, at: 0.97**at * shift(subject, (0.6 * at, -1.3 * at)),
+        "turns 1 degree a frame": lambda subject, at: rotate(subject, at, reshape=False),
+    }
     rows = []
-    for (name, subject), photons in product(subjects.items(), (10, 50, 200)):
-        truths = np.array([middle(subject[shift:, shift:], SIDE) for shift in (0, 2, 4)])
-        counts = np.random.default_rng(photons).poisson(photons * truths)
-        frames, truth = WHITE * counts / counts.max(), WHITE * photons * truths[1] / counts.max()
-        row: Row = {"subject": name, "photons at white": photons}
-        for title, others in ("alone", ()), ("with neighbours", (frames[0], frames[2])):
-            problem = PictureProblem.from_picture(frames[1], np.ones(truth.shape, bool), others)
-            result = Run(problem, Patches()).finish().estimate.to_array()
-            row[title] = float(np.linalg.norm(result - truth) / np.linalg.norm(frames[1] - truth))
+    for (name, subject), change, frames in product(subjects.items(), changes, (3, 8)):
+        scenes = [middle(changes[change](subject[:192, :192], at), 96) for at in range(frames)]
+        row: Row = {"subject": name, "change": change, "frames": frames}
+        for photons in 2, 20, 200, 5000:
+            truths = photons * np.clip(scenes, 0, None)
+            counts = np.random.default_rng(photons).poisson(truths).astype(float)
+            left = np.linalg.norm(restore(counts) - truths) / np.linalg.norm(counts - truths)
+            row[str(photons)] = float(left)
         rows.append(row)
-    show("The share of photon noise that is left", pd.DataFrame(rows))
+    show("The share of photon noise that is left, by the photons at white", pd.DataFrame(rows))
 
 
 def main(data: Path | None, peers: Path) -> None:

@@ -1,8 +1,7 @@
 """Measuring a noise model from the picture itself.
 
-Even the quietest blocks hold some texture. Its spectrum keeps rising towards coarse detail, where
-noise's levels off, and it is nearly all in the brightness, where noise is in the colours too.
-Every such sign counts by degrees, so that pictures which are alike are treated alike.
+The quietest blocks give a spectrum and a curve, texture is taken off, and what a camera has hidden
+is added. Every sign counts by degrees, so that pictures which are alike are treated alike.
 """
 
 import numpy as np
@@ -10,40 +9,39 @@ import numpy as np
 from ..arrays import Flags, Floats, Singles
 from .clipping import variance_left
 from .noise_level import above_grain
-from .noise_model import TONES, NoiseModel, ramp, whiteness
+from .noise_model import TONES, NoiseModel, ramp
 from .quiet_blocks import BLOCK, Blocks, quiet_power
+from .texture import FAINT, colour_noise_share, without_texture
 
 FEWEST_BLOCKS = 100
 BINS, SMALLEST_BIN = 10, 120  # of brightness; blocks
-TEXTURE = np.array([4.5, 2.05, 1, 0.56, 0.34, 0.19, 0.1]) ** 2  # a typical photograph's power
-RISE = 1.35  # the most that the power of noise in the brightness rises from band to band
-COLOUR_RISE = 2.5
-FAINT = 3.5  # grey levels: up to here, taking texture for noise does little harm
 STEEPEST = 0.7  # the level changes at most as this power of the brightness
 LEAST_COLOUR = 0.6, 0.55, 0.35  # of the brightness's level, in the coarsest bands
 UNLIKE = 0.17, 0.27  # from a white model that stands to one that is dropped
 SOFT = 4.5, 3.0  # grey levels of the finest detail: from a sharp picture to a soft one
 CLEAN, NOISY = 4.6, 7.0  # grey levels in the middle bands: from what is left to what is taken out
-FLAT = 24, 12  # grey levels in band 1: from a textured block to a nearly flat one
+ROUNDED = 1.5, 1.0  # grey levels of colour in the quiet blocks: from some to next to none
 MOST_HIDDEN = 0.75  # of the level that flat parts show
-GREY = 4, 2.7  # the brightness's level over the colours': from a texture's to a sensor's
 OVER_QUIETEST = 1.2  # the most that noise exceeds its level in the very quietest blocks
-SMOOTHED = np.array([1.9, 1.9, 1.9, 1.4, 1, 0.5, 0.25]) ** 2  # smoothed noise's power, against band 4
 
 
 def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseModel:
     """`white` is the best model of one level. It stands as far as the blocks agree with it."""
     if min(known.shape) < BLOCK or len((blocks := Blocks.of(picture, known)).tones) < FEWEST_BLOCKS:
         return white
+    soft = _softness(blocks)
     by_tone = _curve(blocks.power, blocks.tones)
     shares = np.transpose([np.interp(blocks.tones, TONES, each**2) for each in by_tone])
     evened = blocks.power / shares[..., None, None]
     quiet = quiet_power(evened)
-    quiet[1:] = np.maximum(_colour_noise_share(evened, quiet) * quiet[1:], quiet[1:, -1:])
-    soft = _softness(blocks)
-    power = _without_texture(quiet, soft)
+    rounded = float(ramp(np.sqrt(quiet[1:, 1].mean()), *ROUNDED)) if len(quiet) > 1 else 0.0
+    quiet[1:] = np.maximum(colour_noise_share(evened, quiet) * quiet[1:], quiet[1:, -1:])
+    power = without_texture(quiet, soft)
+    # A camera smooths flat parts, and so does a JPEG that has rounded all their colour away.
+    # In any other picture, noise cannot be much stronger than in the very quietest blocks.
+    hiding = max(soft, rounded)
     room = OVER_QUIETEST**2 * quiet_power(evened, 0.02)[0, 2:5] / (power[0, 2:5] + 1e-9)
-    power *= min(room.min(), 1) ** (1 - soft)
+    power *= min(room.min(), 1) ** (1 - hiding)
     measured = NoiseModel(np.sqrt(power * _share_beyond_grain(power)), by_tone)
     trust = float(ramp(_unlikeness(measured, white, blocks, shares), *UNLIKE)) if white.sigma else 1
     # A small picture may have no flat part at all.
@@ -51,8 +49,9 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     trust *= float(1 - textured * ramp(len(blocks.tones), 2000, 1100))
     if not trust:
         return white
-    hidden = soft * _smoothed_by_camera(measured.spectrum)
-    factor = _belief((1 + hidden) * measured.spectrum) * (1 + MOST_HIDDEN * hidden)
+    smoothed = _smoothed_by_camera(measured.spectrum)
+    factor = _belief((1 + soft * smoothed) * measured.spectrum, rounded)
+    factor *= 1 + MOST_HIDDEN * hiding * smoothed
     spectrum = trust * factor * measured.spectrum + (1 - trust) * white.spectrum
     # A JPEG rounds faint colour noise away in flat parts, and keeps it elsewhere.
     least = np.minimum(spectrum[0, :3], 2 * FAINT) * LEAST_COLOUR
@@ -71,10 +70,14 @@ def _softness(blocks: Blocks) -> float:
     return float(ramp(level, *SOFT)) if blocks.power.shape[1] > 1 else 0.0
 
 
-def _belief(spectrum: Floats) -> float:
-    """0 for as little noise as clean photographs have, which then come back exactly as they are."""
-    blotches = spectrum[1:, 1].mean() if len(spectrum) > 1 else spectrum[0, 3:].mean()
-    return float(ramp(np.hypot(spectrum[0, 2:4].max(), blotches), CLEAN, NOISY))
+def _belief(spectrum: Floats, rounded: float) -> float:
+    """0 for no more noise than clean photographs have, so that they come back bit for bit.
+
+    The middle bands need a second witness: the colours or, if there are none, the finer bands.
+    """
+    finer = spectrum[0, 3:5].mean()
+    second = max(spectrum[1:, 1].mean(), rounded * finer) if len(spectrum) > 1 else finer
+    return float(ramp(np.hypot(spectrum[0, 2:4].max(), second), CLEAN, NOISY))
 
 
 def _unlikeness(measured: NoiseModel, white: NoiseModel, blocks: Blocks, shares: Floats) -> float:
@@ -99,52 +102,12 @@ def _share_beyond_grain(power: Floats) -> float:
     return float(1 - fine * (1 - above_grain(np.sqrt(loudest.mean())) ** 2))
 
 
-def _colour_noise_share(power: Floats, quiet: Floats) -> float:
-    """How much of the `quiet` blocks' colour is noise. Texture is uneven, and rises steeply."""
-    if len(quiet) == 1:
-        return 1.0
-    quietest, usual = (quiet_power(power, share)[0, 2:5].mean() + 1e-9 for share in (0.02, 0.4))
-    uneven = np.sqrt(usual / quietest)
-    rise = quiet[1:, 0].sum() / (quiet[1:, 1].sum() + 1e-9)
-    share = ramp(rise, 9, COLOUR_RISE) * min(1.5 / uneven, 1) ** 2
-    share = 1 - (1 - share) * ramp(uneven, 1.2, 1.45) * ramp(rise, 1.8, 3.5)
-    # Even a grey texture has a little colour.
-    greyness = np.sqrt(quiet[0, 2] / (quiet[1:, 1].mean() + 1e-9))
-    return float(share * ramp(greyness, *GREY))
-
-
-def _without_texture(power: Floats, soft: float) -> Floats:
-    """Components x bands: the part of the quiet blocks' power that is noise."""
-    seen, colours = power[0] + 1e-9, power[1:].copy()
-    texture = max(seen[1] - RISE * seen[2], 0) / (TEXTURE[1] - RISE) * TEXTURE
-    noise = np.maximum(seen - texture, 0.05 * seen)
-    # Noise is believed up to the power that any one sign speaks for.
-    rises = np.sqrt(seen[:2] / seen[2:4].max())
-    levels_off = np.maximum(ramp(np.sqrt(rises.prod()), 1.8, 1.35), ramp(rises[1], 1.33, 1.15))
-    white = whiteness(np.sqrt(seen)) * ramp(np.sqrt(seen[4] / seen[6]), 1.7, 1.3)
-    signs = [levels_off**2 * noise[2:].max(), white * noise[6]]
-    signs.append(FAINT**2 * ramp(np.sqrt(seen[2]), 4 * FAINT, 2 * FAINT))
-    if len(colours):
-        blotches = colours[:, 1].mean()
-        signs.append((1.3 - 0.3 * white) ** 2 * blotches)
-        signs.append((1 - white) * min(2 * seen[5], (2.5 + 2.5 * soft) * blotches))  # fine noise, with colour
-        noise = np.maximum(noise, np.minimum(seen, 0.8 * blotches * np.sqrt(seen / seen[3])))
-        colours[:, 0] = np.minimum(colours[:, 0], COLOUR_RISE * colours[:, 1])
-    noise = np.minimum(noise, max(signs))
-    # In a soft picture whose quiet blocks are nearly flat, their fine detail is all noise.
-    fine = min(seen[4], (0.75 * FAINT) ** 2) * (soft * ramp(np.sqrt(seen[1]), *FLAT)) ** 2
-    noise = np.maximum(noise, np.minimum(seen, fine * SMOOTHED))
-    for band in 1, 0:  # the coarsest bands are mostly shading
-        noise[band] = min(seen[band], RISE ** (1 - white) * noise[band + 1])
-    return np.vstack([noise, colours])
-
-
 def _curve(power: Floats, tones: Floats) -> Floats:
     """Components x TONES: the level against that at the usual brightness."""
     bins = np.array_split(np.argsort(tones), np.clip(len(tones) // SMALLEST_BIN, 1, BINS))
     quiet = np.array([quiet_power(power[each], 0.15) for each in bins]) + 1e-3
     places = _place(np.array([np.median(tones[each]) for each in bins]))
-    noise = np.array([_without_texture(each, 0) for each in quiet])
+    noise = np.array([without_texture(each, 0) for each in quiet])
     noise = np.maximum(noise, 0.5 * quiet.min(axis=0))
     levels = np.log(noise[..., 2:6].mean(axis=2)) / 2
     # A brightness that occurs only in texture says little about the noise.

@@ -51,7 +51,7 @@ def test_a_clean_stack_that_drifts_is_left_alone():
 def test_a_drift_is_undone_to_a_fraction_of_a_pixel():
     frame, other = 255 * stack(2, (3.4, -5.7))[..., None].astype("f4")
     (moved,) = aligned(frame, [other, other, frame], ALL)  # the repeats are left out
-    assert np.abs(moved - frame)[8:-8, 8:-8].mean() < 1
+    assert np.abs(moved - frame)[8:-8, 8:-8].mean() < np.abs(np.diff(frame, axis=0)).mean() / 5
 
 
 def test_the_noise_is_measured_whatever_the_texture():
