@@ -20,6 +20,7 @@ LEAST_COLOUR = 0.6, 0.55, 0.35  # of the brightness's level, in the coarsest ban
 UNLIKE = 0.17, 0.27  # from a white model that stands to one that is dropped
 SOFT = 4.5, 3.0  # grey levels of the finest detail: from a sharp picture to a soft one
 CLEAN, NOISY = 4.6, 7.0  # grey levels in the middle bands: from what is left to what is taken out
+FLAT = 16, 8  # grey levels of coarse detail: from a textured block to a nearly flat one
 ROUNDED = 1.5, 1.0  # grey levels of colour in the quiet blocks: from some to next to none
 MOST_HIDDEN = 0.75  # of the level that flat parts show
 OVER_QUIETEST = 1.2  # the most that noise exceeds its level in the very quietest blocks
@@ -33,14 +34,14 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     by_tone = _curve(blocks.power, blocks.tones)
     shares = np.transpose([np.interp(blocks.tones, TONES, each**2) for each in by_tone])
     evened = blocks.power / shares[..., None, None]
-    quiet = quiet_power(evened)
+    quiet, quietest = quiet_power(evened), quiet_power(evened, 0.02)[0]
     rounded = float(ramp(np.sqrt(quiet[1:, 1].mean()), *ROUNDED)) if len(quiet) > 1 else 0.0
     quiet[1:] = np.maximum(colour_noise_share(evened, quiet) * quiet[1:], quiet[1:, -1:])
-    power = without_texture(quiet, soft)
+    power = without_texture(quiet, soft, float(ramp(np.sqrt(quietest[1]), *FLAT)))
     # A camera smooths flat parts, and so does a JPEG that has rounded all their colour away.
     # In any other picture, noise cannot be much stronger than in the very quietest blocks.
     hiding = max(soft, rounded)
-    room = OVER_QUIETEST**2 * quiet_power(evened, 0.02)[0, 2:5] / (power[0, 2:5] + 1e-9)
+    room = OVER_QUIETEST**2 * quietest[2:5] / (power[0, 2:5] + 1e-9)
     power *= min(room.min(), 1) ** (1 - hiding)
     measured = NoiseModel(np.sqrt(power * _share_beyond_grain(power)), by_tone)
     trust = float(ramp(_unlikeness(measured, white, blocks, shares), *UNLIKE)) if white.sigma else 1
@@ -49,7 +50,7 @@ def measure_noise(picture: Singles, known: Flags, white: NoiseModel) -> NoiseMod
     trust *= float(1 - textured * ramp(len(blocks.tones), 2000, 1100))
     if not trust:
         return white
-    smoothed = _smoothed_by_camera(measured.spectrum)
+    smoothed = _smoothed_by_camera(np.sqrt(quiet[0]), measured.spectrum[0, 2])
     factor = _belief((1 + soft * smoothed) * measured.spectrum, rounded)
     factor *= 1 + MOST_HIDDEN * hiding * smoothed
     spectrum = trust * factor * measured.spectrum + (1 - trust) * white.spectrum
@@ -88,11 +89,9 @@ def _unlikeness(measured: NoiseModel, white: NoiseModel, blocks: Blocks, shares:
     return float(tones.std() + np.abs(bands).mean())
 
 
-def _smoothed_by_camera(spectrum: Floats) -> float:
+def _smoothed_by_camera(seen: Floats, level: float) -> float:
     """From 0 to 1. A camera smooths mild noise most in the flat parts, where it is measured."""
-    middle, fine = spectrum[0, [2, 5]]
-    smoothed = ramp(fine / (middle + 1e-9), 0.5, 0.38)
-    return float(smoothed * ramp(middle, 13, 4))
+    return float(ramp(seen[5] / (seen[2] + 1e-9), 0.5, 0.38) * ramp(level, 13, 4))
 
 
 def _share_beyond_grain(power: Floats) -> float:
@@ -107,7 +106,7 @@ def _curve(power: Floats, tones: Floats) -> Floats:
     bins = np.array_split(np.argsort(tones), np.clip(len(tones) // SMALLEST_BIN, 1, BINS))
     quiet = np.array([quiet_power(power[each], 0.15) for each in bins]) + 1e-3
     places = _place(np.array([np.median(tones[each]) for each in bins]))
-    noise = np.array([without_texture(each, 0) for each in quiet])
+    noise = np.array([without_texture(each) for each in quiet])
     noise = np.maximum(noise, 0.5 * quiet.min(axis=0))
     levels = np.log(noise[..., 2:6].mean(axis=2)) / 2
     # A brightness that occurs only in texture says little about the noise.

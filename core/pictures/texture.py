@@ -14,7 +14,6 @@ TEXTURE = np.array([4.5, 2.05, 1, 0.56, 0.34, 0.19, 0.1]) ** 2  # a typical phot
 RISE = 1.35  # the most that the power of noise in the brightness rises from band to band
 COLOUR_RISE = 2.5
 FAINT = 3.2  # grey levels: up to here, taking texture for noise does little harm
-FLAT = 24, 12  # grey levels in band 1: from a textured block to a nearly flat one
 GREY = 4, 2.7  # the brightness's level over the colours': from a texture's to a sensor's
 SMOOTHED = np.array([1.9, 1.9, 1.9, 1.4, 1, 0.5, 0.25]) ** 2  # smoothed noise's power
 
@@ -33,7 +32,7 @@ def colour_noise_share(power: Floats, quiet: Floats) -> float:
     return float(share * ramp(greyness, *GREY))
 
 
-def without_texture(power: Floats, soft: float) -> Floats:
+def without_texture(power: Floats, soft: float = 0, flat: float = 0) -> Floats:
     """Components x bands: the part of the quiet blocks' power that is noise."""
     seen, colours = power[0] + 1e-9, power[1:].copy()
     texture = max(seen[1] - RISE * seen[2], 0) / (TEXTURE[1] - RISE) * TEXTURE
@@ -51,8 +50,9 @@ def without_texture(power: Floats, soft: float) -> Floats:
         noise = np.maximum(noise, np.minimum(seen, 0.8 * blotches * np.sqrt(seen / seen[3])))
         colours[:, 0] = np.minimum(colours[:, 0], COLOUR_RISE * colours[:, 1])
     noise = np.minimum(noise, max(signs))
-    # In a soft picture whose quiet blocks are nearly flat, their fine detail is all noise.
-    fine = min(seen[4], (0.8 * FAINT) ** 2) * (soft * ramp(np.sqrt(seen[1]), *FLAT)) ** 2
+    # In a soft picture, faint and fine detail is noise; the more surely if some part is flat.
+    fine = min(max(seen[4], seen[5] / SMOOTHED[5]), (0.8 * FAINT) ** 2)
+    fine *= (soft * (0.65 + 0.35 * flat)) ** 2
     noise = np.maximum(noise, np.minimum(seen, fine * SMOOTHED))
     for band in 1, 0:  # the coarsest bands are mostly shading
         noise[band] = min(seen[band], RISE ** (1 - white) * noise[band + 1])
