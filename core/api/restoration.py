@@ -176,7 +176,7 @@ class Restoration:
         greys = []
         for frame in frames:
             grey = self.levels.grey(np.atleast_3d(frame)[..., : self.tones.shape[2]])
-            if (seen := np.isfinite(grey).all(axis=2)).any():
+            if (seen := np.asarray(np.isfinite(grey).all(axis=2))).any():
                 tones = np.nan_to_num(grey).clip(-WILDEST, WILDEST).astype(np.float32)
                 greys.append(smooth_fill(tones, seen))
         return tuple(greys)

@@ -46,7 +46,9 @@ def without_texture(power: Floats, soft: float = 0, flat: float = 0) -> Floats:
     if len(colours):
         blotches = colours[:, 1].mean()
         signs.append((1.3 - 0.3 * white) ** 2 * blotches)
-        signs.append((1 - white) * min(2 * seen[5], (2.5 + 2.5 * soft) * blotches))  # fine noise, with colour
+        signs.append(
+            (1 - white) * min(2 * seen[5], (2.5 + 2.5 * soft) * blotches)
+        )  # fine noise, with colour
         noise = np.maximum(noise, np.minimum(seen, 0.8 * blotches * np.sqrt(seen / seen[3])))
         colours[:, 0] = np.minimum(colours[:, 0], COLOUR_RISE * colours[:, 1])
     noise = np.minimum(noise, max(signs))

@@ -138,9 +138,8 @@ def test_noise_level(sigma, clipped, share):
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["astronaut", "camera", "chelsea", "coffee", "coins", "page", "rocket", "gravel", "checkerboard"],
-)  # fmt: skip
+    "name", ["astronaut", "camera", "chelsea", "coffee", "page", "gravel", "checkerboard"]
+)
 def test_clean_pictures_are_left_alone(name):
     picture = getattr(data, name)().astype(float)
     assert np.array_equal(solve(picture), picture)

@@ -21,7 +21,7 @@ SIGNIFICANT = 3.5, 4.5  # standard deviations
 
 
 def merged(frames: Sequence[Singles], variance: Singles) -> tuple[Singles, Singles]:
-    """The first frame with less noise, and the share of the noise's `variance` left at each pixel."""
+    """The first frame with less noise, and the share of its `variance` left at each pixel."""
     result, left = np.empty_like(frames[0]), np.empty_like(frames[0])
     for colour in range(result.shape[2]):
         planes = np.dstack([frame[..., colour] for frame in frames])
@@ -54,7 +54,7 @@ def _weights(planes: Singles, variance: Singles) -> Singles:
         corner, rest = np.divmod(np.arange(side), CELL)
         share = np.expand_dims((rest + 0.5).astype("f4") / CELL, (1 - axis, 2))
         weights = (1 - share) * weights.take(corner, axis) + share * weights.take(corner + 1, axis)
-    return weights
+    return np.asarray(weights)
 
 
 def _cells(planes: Singles) -> Floats:
