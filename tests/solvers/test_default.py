@@ -100,6 +100,11 @@ def test_only_the_positive_entries(noise, most, rank):
     assert result.rank == 3 and error(result, TRUTH) < most and not result.unsure
 
 
+def test_a_start_that_wins_the_contest_is_not_undone_by_the_first_fit():
+    case = draw_case(700019)  # a noisy band of rank 1, on which one SVD starts in a trap
+    assert case.error(complete(case.data).to_array()) < 0.1
+
+
 @pytest.mark.parametrize("side", [1, -1])
 @pytest.mark.parametrize("seed", range(2))
 def test_the_blanks_tell_the_signs_that_samples_beyond_a_limit_leave_open(seed, side):

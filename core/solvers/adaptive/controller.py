@@ -127,7 +127,8 @@ class Controller:
         )
         choice, solver = candidate.description, candidate.solver
         if isinstance(solver, FactorModel):
-            if choice == PLAIN and not self._search.limit:  # the first fit had more samples
+            # The first fit had more samples, but is in the very trap that another start avoids.
+            if choice == PLAIN and not (solver.start or self._search.limit):
                 fit = min(fit, self._report.of_state(self._search.state), key=contest.misfit)
             assert isinstance(fit.estimate, LowRank)
             candidate = replace(candidate, solver=replace(solver, warm=fit.estimate))

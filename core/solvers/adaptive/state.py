@@ -69,11 +69,9 @@ class AdaptiveState:
         if not count:
             return
         # With plenty of samples the first sweep does all that more power steps would.
-        problem = self.problem
-        is_easy = not self.rank and problem.operator.size >= PLENTY * problem.degrees_of_freedom(
-            count
-        )
-        new = spectral_estimate(problem, self._residual(), count, self.rng, 10 if is_easy else 0.1)
+        needed = PLENTY * self.problem.degrees_of_freedom(count)
+        tolerance = 10 if not self.rank and self.problem.operator.size >= needed else 0.1
+        new = spectral_estimate(self.problem, self._residual(), count, self.rng, tolerance)
         self.factors = [
             np.hstack([old, factor / np.sqrt(2)])
             for old, factor in zip(self.factors, (new.left, new.right), strict=True)
