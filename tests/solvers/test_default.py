@@ -105,6 +105,11 @@ def test_a_start_that_wins_the_contest_is_not_undone_by_the_first_fit():
     assert case.error(complete(case.data).to_array()) < 0.1
 
 
+def test_outliers_do_not_make_a_narrow_matrix_pass_for_a_real_table():
+    case = draw_case(800054)  # the mixtures leave most of them out of their held-out error
+    assert case.error(complete(case.data).to_array()) < 0.07
+
+
 @pytest.mark.parametrize("side", [1, -1])
 @pytest.mark.parametrize("seed", range(2))
 def test_the_blanks_tell_the_signs_that_samples_beyond_a_limit_leave_open(seed, side):

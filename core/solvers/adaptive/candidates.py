@@ -46,8 +46,8 @@ def candidates(
     if findings.are_plain:
         yield Candidate(PLAIN, plain)
         return
-    yield Candidate("the means of the columns", Means())
-    yield Candidate(PLAIN, plain)
+    simple = [Candidate("the means of the columns", Means()), Candidate(PLAIN, plain)]
+    yield from simple if findings.has_means or findings.adds_little else reversed(simple)
     if limit:
         yield Candidate(PLAIN, FactorModel(rank=largest, start=limit.start))
     if findings.is_clustered:

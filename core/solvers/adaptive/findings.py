@@ -24,6 +24,7 @@ class Findings:
     is_large: bool
     is_weak: bool  # it found nothing, or has few samples for what it found
     adds_little: bool  # to the columns' means
+    has_means: bool  # that differ from 0 by more than chance
     has_unlike_columns: bool
     has_heavy_tails: bool
     is_uneven: bool  # the residual's size differs between rows, or between columns
@@ -34,7 +35,8 @@ class Findings:
         problem, count = state.problem, state.problem.operator.size
         squares = problem.residual(state.estimate) ** 2
         squares /= squares.mean() or 1.0
-        pattern, spreads = pattern_of(problem), Columns.of(problem).spreads
+        pattern, columns = pattern_of(problem), Columns.of(problem)
+        spreads = columns.spreads
         spare = max(count - problem.degrees_of_freedom(state.rank), count / 2)
         lines = zip((pattern.rows, pattern.cols), state.degrees, strict=True)
         return cls(
@@ -42,6 +44,7 @@ class Findings:
             is_large=state.is_large,
             is_weak=not state.rank or count < PLENTY * problem.degrees_of_freedom(state.rank),
             adds_little=state.error**2 / spare > (1 - SLIGHT) * np.mean(spreads**2),
+            has_means=np.mean(state.degrees[1] * (columns.means / spreads) ** 2) > CHANCE,
             has_unlike_columns=spreads.max() > UNLIKE * spreads.min(),
             has_heavy_tails=_robust_gain(squares) > 1 + SLIGHT * state.is_large,
             is_uneven=any(_differ(squares, *side) for side in lines),

@@ -94,7 +94,11 @@ def leaves_little(problem: Problem, held_out: HeldOut) -> bool:
     seems to: it is mostly guessed exactly, and now and then quite wrong.)
     """
     errors = np.abs(held_out.scaled_errors[0])
-    columns = [errors[held_out.cols == column] for column in np.unique(held_out.cols)]
-    heavy = [np.mean(each**2) > (HEAVY * np.median(each)) ** 2 for each in columns]
+    columns = {col: errors[held_out.cols == col] for col in np.unique(held_out.cols)}
+    heavy = [
+        np.mean(each**2) > (HEAVY * np.median(each)) ** 2
+        or len(each) < problem.operator.degrees[1][col]  # the wildest were left out
+        for col, each in columns.items()
+    ]
     has_outliers = 2 * sum(heavy) > len(heavy) and not has_levels(problem)
     return held_out.median_ratio > NEARLY_EXACT and not has_outliers
