@@ -44,7 +44,7 @@ class Findings:
             is_large=state.is_large,
             is_weak=not state.rank or count < PLENTY * problem.degrees_of_freedom(state.rank),
             adds_little=state.error**2 / spare > (1 - SLIGHT) * np.mean(spreads**2),
-            has_means=np.mean(state.degrees[1] * (columns.means / spreads) ** 2) > CHANCE,
+            has_means=bool(np.mean(state.degrees[1] * (columns.means / spreads) ** 2) > CHANCE),
             has_unlike_columns=spreads.max() > UNLIKE * spreads.min(),
             has_heavy_tails=_robust_gain(squares) > 1 + SLIGHT * state.is_large,
             is_uneven=any(_differ(squares, *side) for side in lines),
