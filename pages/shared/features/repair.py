@@ -29,6 +29,7 @@ from .repair_views import mask_uri, show_noise
 
 UNPAINTED: dict[str, Any] = {"strokes": [], "spot": None}
 FULL_SIZE = "Download at full size"
+ON_SPECKS = " Specks are marked in blue: erase any that belong."
 CONTRAST = "Show with more contrast"
 
 
@@ -142,7 +143,9 @@ class Bench:
         """The comparison as it is on the page, once it is finished."""
 
         def parts() -> list[Part]:
-            return [Part("compare", Pack.of(self.images())), words(self.images()["words"])]
+            images = self.images()  # a file has no brush, so it has no marked specks to speak of
+            said = images["words"].replace(ON_SPECKS, "")
+            return [Part("compare", Pack.of(images)), words(said)]
 
         if self.preview.job.finished:
             download_html("repair", page, parts)
@@ -169,7 +172,7 @@ class Bench:
             return f"Working.{part}"
         noise = f"noise of {given.amount(progress.sigma)}" if progress.sigma else "no noise"
         how = "Found" if self.repair.sigma is None else "Assumed"
-        specks = " Specks are marked in blue: erase any that belong." if progress.specks else ""
+        specks = ON_SPECKS if progress.specks else ""
         return f"{how} {noise}.{specks}{part}"
 
     def show_noise(self) -> None:
