@@ -10,6 +10,7 @@ export function fitted(axis, letter, traces, mostTicks) {
   for (const value of own.flatMap((trace) => trace[letter] ?? []))
     if (Number.isFinite(value) && (value > 0 || !isLog)) [low, high] = [Math.min(low, value), Math.max(high, value)];
   if (low > high) return axis;
+  low = Math.max(low, axis.autorangeoptions?.clipmin ?? low);
   const ofBars = isLog && letter === "y" && own.some((trace) => trace.type === "bar");
   const hasTicks = ["dtick", "nticks", "tickvals", "tickformat", "range"].some((key) => axis[key] != null);
   const reach = ofBars ? rangeOfLogBars(low, high) : leastRange(low, high, isLog);

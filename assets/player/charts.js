@@ -3,6 +3,7 @@
 import { GREY, Plotly, draw } from "./plotting.js";
 
 const MOST_POINTS = 250;
+const BELOW_RUNS = 5; // how many times lower than the runs a reference is still shown
 const PINNED = "Pinned";
 const GHOST = 0.4; // the opacity of a pinned run
 const AXES = { iteration: "Iteration", seconds: "Solver time, s" };
@@ -136,7 +137,7 @@ function lines(chart, timeline, focus, ghost) {
       traces.push({
         uid: `${timeline.lanes.indexOf(lane)}-${key}`,
         name: race && !reference ? lane.label : name,
-        meta: { keyed: true }, // on the page the runs' buttons are the key; a saved chart needs its own
+        meta: { keyed: true, reference }, // on the page the runs' buttons are the key; a saved chart needs its own
         showlegend: race ? Boolean(reference) : present.length > 1,
         x,
         y,
@@ -155,8 +156,13 @@ function lines(chart, timeline, focus, ghost) {
   const extra = { x: { title: AXES[timeline.axis], type: bySeconds ? "log" : "linear" } };
   const values = traces.flatMap((trace) => trace.y).filter((value) => value > 0);
   const [low, high] = [Math.min(...values), Math.max(...values)];
+  // A reference far below the runs leaves the chart, or it would flatten their curves.
+  const floor = Math.min(...traces.flatMap((trace) => (trace.meta?.reference ? [] : trace.y)).filter((value) => value > 0)) / BELOW_RUNS;
+  const isCut = chart.log && low < floor && floor < high;
+  if (isCut) extra.y = { autorangeoptions: { clipmin: floor } };
   if (chart.white && values.length) {
-    const every = high / low > 300 ? 20 : high / low > 3 ? 5 : 1;
+    const ratio = high / (isCut ? floor : low);
+    const every = ratio > 300 ? 20 : ratio > 3 ? 5 : 1;
     const decibels = Array.from({ length: 60 }, (_, i) => every * i);
     traces.push({ x: [], y: [], yaxis: "y2", showlegend: false });
     extra.yaxis2 = {
