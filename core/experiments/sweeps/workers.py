@@ -38,14 +38,17 @@ class Workers:
         return future
 
 
-def local_workers(count: int) -> Workers:
-    """Processes that every sweep in this program shares, and that end when long idle."""
+def local_workers(count: int, give_way: bool = False) -> Workers:
+    """Processes that every sweep in this program shares, and that end when long idle.
+
+    If they `give_way`, they have only the time that other people's runs leave.
+    """
     # Ctrl-C interrupts only the main thread, and a worker that is half started dies noisily.
     with ThreadPoolExecutor(1) as starter:
-        return starter.submit(_local_workers, count).result()
+        return starter.submit(_local_workers, count, give_way).result()
 
 
-def _local_workers(count: int) -> Workers:
+def _local_workers(count: int, give_way: bool) -> Workers:
     import loky
 
     with _hiring:
@@ -53,7 +56,7 @@ def _local_workers(count: int) -> Workers:
             _start(_pools[count])
         except (KeyError, BrokenExecutor):
             _pools[count] = loky.ProcessPoolExecutor(
-                count, timeout=1800, initializer=_settle_in, initargs=(os.getpid(),)
+                count, timeout=1800, initializer=_settle_in, initargs=(os.getpid(), give_way)
             )
             _start(_pools[count])
         return Workers(count, _pools[count])
@@ -80,10 +83,9 @@ def dismiss_local_workers() -> None:
                     thread.join(1)
 
 
-def _settle_in(parent: int) -> None:
-    """Live runs come first, and Ctrl-C is the parent's to deal with."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
+def _settle_in(parent: int, give_way: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with
+    if give_way and hasattr(os, "nice"):
         os.nice(10)
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     rehearse(SVP)  # load the kernels now, while there is nothing else to do

@@ -105,5 +105,5 @@ _queue_of = lru_cache(1)(TrialQueue)
 
 
 def share_of_workers() -> Share:
-    workers = local_workers(capacity().workers)
+    workers = local_workers(capacity().workers, give_way=capacity().shared)
     return Share(_queue_of(workers.count, workers.executor))
