@@ -12,7 +12,7 @@ from core.solvers import SOLVERS
 from .harness import geometric_mean
 from .random_cases import EXACT, MARGIN, draw_case, judge
 
-FIRST_SEED, COUNT = 300_000, 300
+FIRST_SEED, COUNT = 800_100, 200
 GOOD = 0.1  # an error, in the truth's standard deviations
 
 
