@@ -13,6 +13,7 @@ NAMES = (
     "ranking",
     "pictures",
     "camera",
+    "video",
     "player",
     "thresholds",
     "export",

@@ -2,15 +2,26 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import InputError
 
 
 def write_whole(path: Path, data: bytes) -> None:
     """An old file stays as it is until the new one is all on the disk."""
+    with whole_file(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """The same, for a file that is written piece by piece."""
     if is_stream(path):
-        path.write_bytes(data)
+        with path.open("wb") as stream:
+            yield stream
         return
     target = path.resolve()  # a link stays a link
     draft = target.with_name(f".{os.urandom(6).hex()}.part")
@@ -18,7 +29,7 @@ def write_whole(path: Path, data: bytes) -> None:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())  # some disks only now say that they are full
         draft.replace(target)

@@ -1,6 +1,7 @@
 // The pictures: one large, and the others as thumbnails that take its place when clicked.
 
 import { element } from "./dom.js";
+import { loadReel, showFrame } from "./film.js";
 import { cellUnder, drawGrid } from "./grid.js";
 
 export class Panels {
@@ -42,7 +43,9 @@ export class Panels {
     figure.classList.toggle("veiled", Boolean(veiled));
     figure.classList.toggle("crisp", panel.crisp && !asTable);
     if (figure.panel === panel && figure.asTable === asTable) return figure;
+    const isFilm = panel.frames || panel.frameColumns;
     if (asTable) drawGrid(canvas, panel, given);
+    else if (isFilm) loadReel(figure, panel);
     else {
       // A matrix's cells need not be square, and a thin one would be a sliver.
       const { width, height } = panel.stretched ? { width: 300, height: 300 } : panel.bitmap;
@@ -50,6 +53,7 @@ export class Panels {
       Object.assign(canvas.getContext("2d"), { imageSmoothingEnabled: false }).drawImage(panel.bitmap, 0, 0, width, height);
     }
     Object.assign(figure, { panel, asTable });
+    if (isFilm) showFrame(figure, Number(this.large.closest(".player").dataset.frame));
     canvas.onmousemove(canvas.pointer); // the number may change under a pointer that is still
     return figure;
   }

@@ -1,6 +1,7 @@
 // The player: it joins the timeline, the line to the server, the pictures and the charts.
 
 import { Charts } from "./charts.js";
+import { Film } from "./film.js";
 import { fitToScreen } from "./fit.js";
 import { decodePanels } from "./frames.js";
 import { lineTo } from "./line.js";
@@ -44,6 +45,7 @@ class Player {
     this.frames = new Map();
     this.stills = decodePanels(show.stills);
     this.panels = new Panels(root, (id) => (this.mainId = id));
+    this.film = new Film(root, show.stills.find((panel) => panel.frames)?.frames);
     this.charts = new Charts(root, show);
     this.ending = new AbortController();
     this.line = lineTo(show, (reply) => this.receive(reply));
@@ -169,6 +171,7 @@ class Player {
     const elapsed = Math.min(now - this.tickedAt, 200) / 1000;
     this.tickedAt = now;
     if (document.hidden) return; // with no requests, the server suspends the run
+    this.film.tick(now);
     this.pinned?.follow(this);
     if (this.held) return this.describe();
     const { timeline } = this;

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from ..data.ratings import Ratings
+from ..problems.clip import ClipProblem
 from ..problems.picture import PictureProblem
 from ..problems.problem import Problem
 from ..ratings.training import Preparation, Training
@@ -32,6 +33,7 @@ def _rehearse(kind: type[Solver]) -> None:
     for problem in (
         PictureProblem.from_pixels(rows, cols, values, (24, 24)),
         Training(Ratings.from_columns(rows, cols, values), Preparation()).problem,
+        ClipProblem.from_frames(rng.uniform(0, 255, (6, 3, 8, 8))),
     ):
         if not solver.declines(problem):
             Run(problem, solver, limits=Limits(max_iter=2)).finish()

@@ -31,7 +31,7 @@ def read_tiff(
 ) -> tuple[list[Frame], Details] | None:
     """None for the kinds whose tones are coded, such as a palette or CMYK: Pillow decodes them."""
     with tifffile.TiffFile(file) as tiff:
-        if every_frame and _is_cut_off(tiff):
+        if every_frame and is_cut_off(tiff):
             raise EOFError
         chosen = _full_pictures(tiff, every_frame)
         page: Any = chosen[0].keyframe
@@ -49,7 +49,7 @@ def read_tiff(
         check_size(pixels, sum(each.size for each in chosen) // (pixels * samples), most_pixels)
         if samples > 4 or page.dtype.kind not in "uif":
             raise InputError("The picture must have real numbers, and four or fewer to a pixel.")
-        arrays = [_frames_first(each.asarray(), each.axes, as_one) for each in chosen]
+        arrays = [frames_first(each.asarray(), each.axes, as_one) for each in chosen]
         details = _details(file, tiff, page)
     orientation = page.tags.valueof(ORIENTATION, 1)
     if len(arrays) == 1 and every_frame:
@@ -64,7 +64,7 @@ def read_tiff(
     return frames if every_frame else frames[:1], details
 
 
-def _is_cut_off(tiff: tifffile.TiffFile) -> bool:
+def is_cut_off(tiff: tifffile.TiffFile) -> bool:
     """Whether the last page points to one beyond the end. tifffile would just give fewer."""
     handle, layout = tiff.filehandle, tiff.tiff
     handle.seek(tiff.pages.next_page_offset or 0)
@@ -97,7 +97,7 @@ def _full_pictures(tiff: tifffile.TiffFile, every_frame: bool) -> list[Any]:
     return alike
 
 
-def _frames_first(array: np.ndarray, axes: str, as_one: bool) -> np.ndarray:
+def frames_first(array: np.ndarray, axes: str, as_one: bool) -> np.ndarray:
     """Any leading axes, and then rows, columns and samples."""
     last = [axes.rindex(axis) for axis in ("YXS" if as_one else "YX")]
     moved = np.moveaxis(array, last, range(-len(last), 0))

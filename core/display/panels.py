@@ -135,6 +135,32 @@ class Panel:
         return message
 
 
+class Strip(Panel):
+    """A clip's frames, one below another. The browser shows one at a time."""
+
+    def image(self, small: bool = False) -> Image.Image:
+        """The middle frame."""
+        height, strip = self.grid.shape[0], self._values(False)
+        return Image.fromarray(
+            self.look.colours(strip[len(strip) // height // 2 * height :][:height])
+        )
+
+    def encode(self, small: bool = False) -> dict[str, Any]:
+        strip = Image.fromarray(self.look.colours(self._values(False)))
+        frames = strip.height // self.grid.shape[0]
+        return self.describe() | {"image": data_uri(strip, False), "frames": frames, "crisp": False}
+
+
+class Columns(Panel):
+    """A clip's matrix. The browser marks the column of the frame that is on show."""
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"frameColumns": self.grid.shape[1]}
+
+    def image(self, small: bool = False) -> Image.Image:
+        return super().image(False)
+
+
 def data_uri(image: Image.Image, exact: bool, quality: int = 82) -> str:
     """The picture travels inside the message: fetched apart, frames go missing."""
     file, kind = io.BytesIO(), "png" if exact else "jpeg"

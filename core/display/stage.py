@@ -1,6 +1,7 @@
 """What the player shows of a scene: some still pictures, and those made from each iterate."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -8,11 +9,12 @@ from ..arrays import Floats
 from ..estimates.moments import Moments
 from ..estimates.posterior import Draws, Posterior
 from ..estimates.protocol import Estimate
-from ..scenes.preview import Preview
-from .panels import Grid, Look, Panel
+from ..scenes.preview import Film, Preview
+from .panels import Columns, Grid, Look, Panel, Strip
 
 Painter = Callable[[Estimate], list[Panel]]
 PALETTES = {"tones": None, "signed": "RdBu_r", "ordered": "Viridis"}
+MATRIX = "A column for each frame; some of its rows."
 
 
 class Stage:
@@ -25,6 +27,8 @@ class Stage:
 
     @property
     def stills(self) -> list[Panel]:
+        if film := self.preview.film:
+            return self._film_stills(film)
         pictures = ("original", self.preview.truth), ("given", self.preview.given)
         return [
             Panel(name, title, values.__getitem__, self.look, self.grid, secret=name == "original")
@@ -38,6 +42,8 @@ class Stage:
     def painter(self) -> Painter:
         """One for each run, as it follows that run's posterior."""
         preview = self.preview
+        if preview.film:
+            return partial(self._paint_film, preview.film)
         moments, single = (Moments(preview.view, preview.through) for _ in range(2))
         reach = preview.error_range * (self.look.high - self.look.low)
         sizes = Look(0, reach, "Inferno", self.unit)
@@ -73,6 +79,21 @@ class Stage:
             return panels
 
         return paint
+
+    def _film_stills(self, film: Film) -> list[Panel]:
+        clip, grid = self.preview.given, Grid((len(film.matrix), film.frames), MATRIX)
+        assert clip is not None
+        return [
+            Strip("given", self.preview.titles[1], clip.__getitem__, self.look, self.grid),
+            Columns("matrix", "The matrix", film.matrix.__getitem__, self.look, grid),
+        ]
+
+    def _paint_film(self, film: Film, estimate: Estimate) -> list[Panel]:
+        behind, grid = Moments(self.preview.view)(estimate)[0], Grid(self.grid.shape)
+        return [
+            Strip("estimate", "Background", behind.__getitem__, self.look, grid),
+            Strip("foreground", "Foreground", film.foreground(behind).__getitem__, self.look, grid),
+        ]
 
 
 def _size(values: Floats) -> Floats:

@@ -72,6 +72,14 @@ def soft_threshold(
     return start.with_values(start.values - threshold), threshold, start
 
 
+def lowering(gram: Floats, threshold: float, largest_rank: int) -> tuple[Floats, Floats]:
+    """From a matrix's Gram matrix, the singular vectors whose values pass `threshold`, and the
+    share of each value that is left once it is lowered by that much."""
+    squares, vectors = np.linalg.eigh(gram)
+    first = len(squares) - min(int(np.count_nonzero(squares > threshold**2)), largest_rank)
+    return np.ascontiguousarray(vectors[:, first:]), 1 - threshold / np.sqrt(squares[first:])
+
+
 def factorise(array: Floats, likely_rank: int) -> LowRank:
     """The array as two factors, exact to rounding. It is quick if the rank is as expected."""
     sketch = np.random.default_rng(0).standard_normal((array.shape[1], likely_rank + SPARE))

@@ -15,6 +15,15 @@ CORNER = 100  # rows and columns of a large matrix
 
 
 @dataclass(frozen=True)
+class Film:
+    """What a clip's preview has besides. Its pictures are strips, with one frame below another."""
+
+    frames: int
+    foreground: Callable[[Floats], Floats]  # from the strip of backgrounds
+    matrix: Floats  # some of the pixels, with a column for each frame
+
+
+@dataclass(frozen=True)
 class Preview:
     shape: tuple[int, int]
     view: View  # an estimate's entries in that shape
@@ -34,6 +43,7 @@ class Preview:
     levels: dict[str, float] = field(default_factory=dict)  # errors to compare with
     # If the view is a plain part of the matrix, that part's factors. A browser can multiply them.
     factors: Callable[[LowRank], LowRank] | None = None
+    film: Film | None = None
 
 
 def block(rows: Indices, cols: Indices) -> View:

@@ -52,6 +52,16 @@ ITERATE_RANK = Diagnostic(
 )
 STRUCTURE = INCOHERENCE, SPECTRUM, ITERATE_RANK, LEVERAGE
 
+# The Video page's scorer records this where the true masks are known.
+F_MEASURE = Diagnostic(
+    "F-measure",
+    "F-measure of the masks",
+    {"f_measure": "F-measure"},
+    from_zero=True,
+    about="How well the foreground matches the true one, if that is known. 1 is perfect.",
+)
+OF_CLIPS = INCOHERENCE, SPECTRUM, F_MEASURE, ITERATE_RANK, LEVERAGE
+
 # They record these when the estimate is a posterior.
 COVERAGE = Diagnostic(
     "Coverage",

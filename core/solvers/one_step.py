@@ -28,7 +28,7 @@ class TruncatedSVD(FixedRankSolver):
     name = "pca"
     label = "Truncated SVD (PCA)"
     colour = Colour.MAUVE
-    handles = ("entries",)
+    handles = ("entries", "clips")
 
     def steps(self, problem: Problem, rng: Generator) -> Iterator[Step]:
         observed = problem.operator.adjoint(problem.measurements / problem.operator.gain)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -12,7 +12,7 @@ from ..arrays import Floats
 from ..linalg.lowrank import LowRank
 from ..linalg.maps import Dense, Sum
 from ..linalg.sparse import Sparse
-from ..linalg.svd import soft_threshold, spectral_norm
+from ..linalg.svd import lowering, soft_threshold, spectral_norm
 from ..options import Option
 from ..pictures.diagnosis import diagnose
 from ..problems.picture import PictureProblem
@@ -45,7 +45,7 @@ class Robust(Solver):
     name = "robust"
     label = "Robust PCA"
     colour = Colour.BRICK
-    handles = ("entries",)
+    handles: ClassVar[tuple[str, ...]] = ("entries",)
     usual_iterations = 500
 
     weight: Annotated[
@@ -105,7 +105,5 @@ def _lowered(matrix: Floats, threshold: float, largest_rank: int) -> LowRank:
     """Every singular value less `threshold`. Many survive, so the Gram matrix is the quick way."""
     if len(matrix) > matrix.shape[1]:
         return _lowered(matrix.T, threshold, largest_rank).transposed
-    squares, vectors = np.linalg.eigh(matrix @ matrix.T)
-    first = len(squares) - min(int(np.count_nonzero(squares > threshold**2)), largest_rank)
-    left = vectors[:, first:]
-    return LowRank(left * (1 - threshold / np.sqrt(squares[first:])), matrix.T @ left)
+    left, shares = lowering(matrix @ matrix.T, threshold, largest_rank)
+    return LowRank(left * shares, matrix.T @ left)

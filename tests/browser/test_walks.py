@@ -22,6 +22,7 @@ from core.scenes.matrices import TinyScene
 from core.scenes.repair import Repair
 from core.scenes.upload import Upload
 from pages.shared.paths import PAGES
+from tests.video.clips import small_clip
 
 MOVES = "source", "upload", "tab", "keys", "back", "reload"
 PATIENCE = 90  # seconds, for a busy machine
@@ -50,6 +51,10 @@ READ_RUNS = """() => document.querySelector(".player")?.player?.timeline.lanes
 
 def picture(number):
     return Upload(f"{number}.png", Picture(tartan()[: 40 + number, :60]).encode())
+
+
+def clip(number):
+    return Upload(f"{number}.gif", small_clip(number))
 
 
 def ratings(number):
@@ -108,7 +113,7 @@ class Walker:
                     break
         role = "picture" if self.name == "thresholds" else next(iter(self.kind.uploads))
         self.uploads += 1
-        makers = {"picture": picture, "ratings": ratings, "movielens": ratings}
+        makers = {"picture": picture, "ratings": ratings, "movielens": ratings, "clip": clip}
         make = makers.get(role, lambda n: table(n, 0.0 if self.name == "regression" else 0.2))
         file = self.files[role] = make(self.uploads)
         belonging = ("predictors", "responses")

@@ -299,3 +299,24 @@ def _(walk):
     assert max(errors) < 1.04 * min(errors)
     reduced, _, ridge = walk.race(2)
     assert reduced.rank >= 15 and held_out(reduced) == approx(held_out(ridge), rel=0.02)
+
+
+@claims("13-video")
+def _(walk):
+    (ours, median, altproj), scene = walk.race(1), walk.scene(1)
+    backgrounds, masks = scene.truth
+    spot = masks.mean(axis=0) > 0.5
+    assert masks.mean(axis=0)[spot].mean() == approx(2 / 3, abs=0.07) and not masks[0][spot].any()
+
+    def error_before_she_arrives(result):
+        first = scene.problem.as_frames(result.run.estimate.to_array())[0]
+        return np.abs(first - backgrounds[0])[:, spot].mean()
+
+    assert error_before_she_arrives(ours) < 3
+    assert min(map(error_before_she_arrives, (median, altproj))) > 40
+    assert last(walk.race(1, 1)[1]) < 1
+    assert 3 < walk.scene(2).problem.operator.degrees[0].mean() < 4
+    sparse = walk.run(2).run.estimate.to_array()
+    errors = np.abs(scene.problem.as_frames(sparse) - walk.scene(2).truth[0])
+    assert np.mean(errors < 10) > 0.9
+    assert np.mean(walk.scene(2, 1).problem.operator.degrees[0] == 0) == approx(0.5, abs=0.05)

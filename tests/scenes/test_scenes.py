@@ -17,6 +17,7 @@ from core.scenes.ratings import RatingsScene
 from core.scenes.regression import RegressionScene
 from core.scenes.repair import Repair
 from core.scenes.upload import Upload
+from tests.video.clips import small_clip
 
 SAMPLE = Path(__file__).with_name("version-1.lowrank")
 SMALL_PICTURE = Upload(
@@ -31,6 +32,7 @@ SMALL = {
     "images": ({"picture": "upload"}, {"picture": SMALL_PICTURE}),
     "ratings": ({"data": "upload"}, {"ratings": RATINGS}),
     "matrices": ({"matrix.rows": 20, "matrix.rank": 2}, {}),
+    "video": ({"clip": "upload"}, {"clip": Upload("clip.gif", small_clip())}),
     "tables": ({"example.rows": 20}, {}),
     "sensing": ({"target": "planted", "matrix.rows": 10, "matrix.rank": 2}, {}),
     "regression": ({"example.rows": 30, "example.predictors": 5, "example.responses": 4}, {}),

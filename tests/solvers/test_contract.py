@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from core.data.ratings import Ratings
 from core.linalg.lowrank import LowRank
+from core.problems.clip import ClipProblem
 from core.problems.picture import PictureProblem
 from core.problems.regression import RegressionProblem
 from core.problems.sampling import Everything, PowerLaw, Uniform
@@ -28,7 +29,7 @@ SAMPLING = {
 }
 # These two expect noise: one averages random draws, and the other blends patches.
 ACCURACY = {"gibbs-ratings": 0.05, "patches": 0.1}
-IN_GREY_LEVELS = {"patches"}  # for pictures only, where black and white fix the units
+IN_GREY_LEVELS = {"patches", "masked-als"}  # for pictures only, where black and white fix the units
 
 every_solver = pytest.mark.parametrize("kind", SOLVERS, ids=lambda kind: kind.name)
 
@@ -43,6 +44,10 @@ def problem_for(kind, scale=1.0):
         case "pictures":
             truth = scale * np.outer(np.linspace(6, 15, 50), np.linspace(8, 14, 40))
             return PictureProblem.from_pixels(rows, cols, truth[rows, cols], truth.shape), truth
+        case "clips":  # a background that only the median cannot follow as it brightens
+            light = np.linspace(1, 1 if kind.name == "median" else 1.2, 40)
+            truth = scale * np.outer(np.random.default_rng(0).uniform(50, 200, 3 * 8 * 9), light)
+            return ClipProblem.from_frames(truth.T.reshape(40, 3, 8, 9)), truth
         case "regression":
             x = planted((120, 50), 50, seed=1)
             problem = RegressionProblem.of(x, x @ truth, centred=False)

@@ -1,0 +1,1 @@
+"""Solvers that split a clip into a background of low rank and a foreground."""
