@@ -91,7 +91,7 @@ def _unlikeness(measured: NoiseModel, white: NoiseModel, blocks: Blocks, shares:
 
 def _smoothed_by_camera(seen: Floats, level: float) -> float:
     """From 0 to 1. A camera smooths mild noise most in the flat parts, where it is measured."""
-    return float(ramp(seen[5] / (seen[2] + 1e-9), 0.5, 0.38) * ramp(level, 13, 4))
+    return float(ramp(seen[5] / (seen[2] + 1e-9), 0.4, 0.3) * ramp(level, 13, 4))
 
 
 def _share_beyond_grain(power: Floats) -> float:
