@@ -93,19 +93,18 @@ def clean(truths: dict[str, Floats]) -> None:
 
 
 def photon_stack() -> None:
-    """Whole stacks of counts, as floats so that the result is not rounded."""
+    """Whole stacks of finely textured tissue, as floats so that the result is not rounded."""
     tissue = 1 - skimage.data.immunohistochemistry().mean(axis=2) / WHITE
-    subjects = {"cell": skimage.data.cell()[280:, 330:] / WHITE, "tissue": tissue}
     changes = {
         "still": lambda subject, at: subject,
         "drifts and fades": lambda subject, at: 0.97**at * shift(subject, (0.6 * at, -1.3 * at)),
         "turns 1 degree a frame": lambda subject, at: rotate(subject, at, reshape=False),
     }
     rows = []
-    for (name, subject), change, frames in product(subjects.items(), changes, (3, 8)):
-        scenes = [middle(changes[change](subject[:192, :192], at), 96) for at in range(frames)]
-        row: Row = {"subject": name, "change": change, "frames": frames}
-        for photons in 2, 20, 200, 5000:
+    for change, frames in product(changes, (3, 8)):
+        scenes = [middle(changes[change](tissue[:192, :192], at), 96) for at in range(frames)]
+        row: Row = {"change": change, "frames": frames}
+        for photons in 5, 200, 5000:
             truths = photons * np.clip(scenes, 0, None)
             counts = np.random.default_rng(photons).poisson(truths).astype(float)
             left = np.linalg.norm(restore(counts) - truths) / np.linalg.norm(counts - truths)
