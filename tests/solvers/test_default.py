@@ -100,6 +100,12 @@ def test_only_the_positive_entries(noise, most, rank):
     assert result.rank == 3 and error(result, TRUTH) < most and not result.unsure
 
 
+def test_an_exact_fit_of_a_narrow_band_keeps_no_spare_column():
+    case = draw_case(800242)  # spiky, of rank 3, which a fit of rank 4 matches too
+    result = complete(case.data)
+    assert result.rank == 3 and case.error(result.to_array()) < 1e-4
+
+
 def test_a_start_that_wins_the_contest_is_not_undone_by_the_first_fit():
     case = draw_case(700019)  # a noisy band of rank 1, on which one SVD starts in a trap
     assert case.error(complete(case.data).to_array()) < 0.1

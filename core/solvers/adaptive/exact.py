@@ -67,10 +67,19 @@ class ExactSearch:
     def other_starts(self) -> Iterator[None]:
         if self.limit:  # then even a firm fit may have whole blocks upside down
             yield from self._try(self._from_limit, self._largest, wins_ties=True)
-        for start, rank in () if self.is_firm else self._plan():
+        if self.is_firm and not self._may_hide_a_column():
+            return
+        first = self.state
+        for start, rank in self._plan():
             yield from self._try(start, rank)
-            if self.is_firm:
+            if self.is_firm and self.state is not first:
                 return
+
+    def _may_hide_a_column(self) -> bool:
+        """Between bands or blocks a spare column is held only loosely, yet may pass for firm."""
+        problem, state = self.split.training, self.state
+        is_scarce = problem.operator.size < PLENTY * problem.degrees_of_freedom(state.rank)
+        return is_scarce and not self.rank and not is_well_mixed(problem, self._rng)
 
     @cached_property
     def limit(self) -> Limit | None:
