@@ -314,7 +314,7 @@ def _(walk):
 
     assert error_before_she_arrives(ours) < 3
     assert min(map(error_before_she_arrives, (median, altproj))) > 40
-    assert last(walk.race(1, 1)[1]) < 1
+    assert last(walk.run(1, 1)) < 1
     assert 3 < walk.scene(2).problem.operator.degrees[0].mean() < 4
     sparse = walk.run(2).run.estimate.to_array()
     errors = np.abs(scene.problem.as_frames(sparse) - walk.scene(2).truth[0])

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...arrays import Pixels
 from ...errors import InputError
-from .clip import DAMAGED, USUAL_RATE, Clip, check_length, check_shape, decoding, evenly, reduced
+from .clip import DAMAGED, FEWEST_FRAMES, USUAL_RATE, Clip, check_length, check_shape, decoding, evenly, reduced
 
 # Not playlists, which would have FFmpeg open other files and addresses.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,asf"
@@ -96,7 +96,7 @@ class Movie(Clip):
                     if place in places:
                         pictures.append(reduced(self._upright(frame), factor))
                 stream.codec_context.flush_buffers()
-        if not pictures:
+        if len(pictures) < FEWEST_FRAMES:
             raise InputError(DAMAGED)
         return pictures
 

@@ -37,6 +37,7 @@ def _movie(file: BinaryIO, like: Clip) -> Iterator[Write]:
         codec = stream.codec_context
         codec.pix_fmt = "yuv444p" if height % 2 or width % 2 else "yuv420p"
         codec.height, codec.width = height, width
+        codec.colorspace = 6  # BT.601. Untold, a player takes a large frame for BT.709
 
         def write(pixels: Pixels) -> None:
             frame = av.VideoFrame.from_ndarray(pixels, "rgb24" if np.ndim(pixels) == 3 else "gray")

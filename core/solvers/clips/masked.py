@@ -15,7 +15,6 @@ from ..colours import Colour
 from ..diagnostics import OF_CLIPS
 
 SETTLED = 0.1  # grey levels by which the background still moves in a round
-MOST_ROUNDS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +35,7 @@ class MaskedALS(Solver):
     colour = Colour.BLUE
     handles = ("clips",)
     diagnostics = OF_CLIPS
-    usual_iterations = MOST_ROUNDS
+    usual_iterations = 10
 
     def steps(self, problem: ClipProblem, rng: Generator) -> Iterator[Step]:
         before = LowRank.zero(problem.shape)
@@ -45,5 +44,5 @@ class MaskedALS(Solver):
             left = np.ascontiguousarray(layers.reshape(len(layers), -1).T, float)
             estimate = LowRank(left, each.weights.astype(float))
             moved = (estimate - before).norm() / np.sqrt(np.prod(problem.shape))
-            done = number >= MOST_ROUNDS or (number >= ROUNDS and moved < SETTLED)
+            done = number >= ROUNDS and moved < SETTLED
             yield Step(before := estimate, finished=done, searching=not done)
