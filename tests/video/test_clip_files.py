@@ -44,6 +44,11 @@ def test_a_file_that_is_cut_off_is_refused(kind):
         list(read_clip(io.BytesIO(data[: len(data) * 2 // 3])).frames())
 
 
+def test_a_loop_in_step_with_the_key_frames_leaves_no_trace_in_the_scene(tmp_path):
+    (source := tmp_path / "loop.webm").write_bytes(as_movie([*FRAMES[::6]] * 50, "webm", 0, 4))
+    assert np.abs(separate(source).background - 1.0 * SCENE)[MASKS[0]].mean() < 8
+
+
 def test_a_hurried_sample_comes_from_just_after_every_key_frame(monkeypatch):
     monkeypatch.setattr(movie, "HURRIED_PIXELS", 1)
     clip = read_clip(io.BytesIO(as_movie(FRAMES, "webm", key_every=8)))

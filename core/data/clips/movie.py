@@ -11,7 +11,17 @@ import numpy as np
 
 from ...arrays import Pixels
 from ...errors import InputError
-from .clip import DAMAGED, FEWEST_FRAMES, USUAL_RATE, Clip, check_length, check_shape, decoding, evenly, reduced
+from .clip import (
+    DAMAGED,
+    FEWEST_FRAMES,
+    USUAL_RATE,
+    Clip,
+    check_length,
+    check_shape,
+    decoding,
+    evenly,
+    reduced,
+)
 
 # Not playlists, which would have FFmpeg open other files and addresses.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,asf"
@@ -101,13 +111,12 @@ class Movie(Clip):
         return pictures
 
     def _wanted(self, count: int, hurry: bool) -> list[int]:
+        """Key frames are the cheapest, but they come at a steady beat, as what moves may too."""
         starts = self._starts
-        if len(starts) >= count:
-            return [starts[place] for place in evenly(len(starts), count)]
         affordable = HURRIED_PIXELS // (self.shape[0] * self.shape[1]) if hurry else self._stored
         if affordable >= self._stored:
             return evenly(self._stored, count)
-        depth = max(affordable, count) // len(starts)
+        depth = max(1, max(affordable, count) // len(starts))
         ends = [*starts[1:], self._stored]
         near = [at for a, b in zip(starts, ends, strict=True) for at in range(a, min(a + depth, b))]
         return [near[place] for place in evenly(len(near), count)]
