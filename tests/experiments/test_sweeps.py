@@ -152,7 +152,7 @@ def test_the_coverage_limit_is_where_half_the_masks_have_k_samples_everywhere():
 def test_only_sampled_entries_fail_on_spiky_matrices():
     ratios = compare(SensingScene().operator, 4, 60, np.random.default_rng(0))
     spread = {name: np.abs(values - 1).max() for name, values in ratios.items()}
-    assert spread.pop("Sampled entries, spiky matrices") > 3 * max(spread.values())
+    assert spread.pop("Sampled entries, spiky") > 3 * max(spread.values())
 
 
 @pytest.mark.parametrize(
