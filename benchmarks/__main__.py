@@ -14,6 +14,7 @@ NAMES = (
     "pictures",
     "camera",
     "video",
+    "quantum",
     "player",
     "thresholds",
     "export",

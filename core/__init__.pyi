@@ -4,6 +4,7 @@ from .api.pictures import restore
 from .api.ratings import fit_ratings, load_model
 from .api.regression import regress
 from .api.video import separate
+from .api.tomography import tomography
 from .catalogue.running import run_scene
 from .data.picture_file import read_image
 from .data.ratings import Ratings
@@ -40,4 +41,5 @@ __all__ = [
     "start",
     "sweep",
     "to_html",
+    "tomography",
 ]

@@ -10,6 +10,7 @@ from ..running.run import Limits, Run
 from ..solvers.adaptive.solver import AdaptiveALS
 from ..solvers.base import Solver
 from ..solvers.own_file import offered
+from ..solvers.quantum.likelihood import StateLikelihood
 from ..solvers.regression.closed_forms import ReducedRankRidge
 
 SolverChoice = str | Solver | type[Solver]
@@ -38,8 +39,8 @@ def launch(
         given = ({} if kind.finds_rank else {"rank": 1}) | given
         chosen = kind.made(None).changed(given) if kind.has_own_init else kind.from_options(given)
     if rank is None and not chosen.finds_rank:
-        is_regression = "regression" in problem.kinds
-        finder = ReducedRankRidge() if is_regression else AdaptiveALS(other_models=False)
+        finders = {"regression": ReducedRankRidge(), "states": StateLikelihood()}
+        finder = finders.get(problem.kinds[0], AdaptiveALS(other_models=False))
         found = Run(problem, finder, seed=seed, limits=Limits(tol=1e-4, seconds=limits.seconds))
         chosen = chosen.changed({"rank": max(found.finish().estimate.rank, 1)})
     return Run(problem, chosen, seed=seed, limits=limits, **watching)

@@ -33,6 +33,10 @@ _LIST = (  # module:class, in the order of the pages' menus
     "regression.closed_forms:RankSelection",
     "regression.closed_forms:Ridge",
     "regression.closed_forms:LeastSquares",
+    "quantum.likelihood:StateLikelihood",
+    "quantum.projections:LinearInversion",
+    "quantum.projections:ProjectedLeastSquares",
+    "quantum.projections:StateSVP",
 )
 SOLVERS: tuple[type[Solver], ...] = tuple(resolve_name(f"{__name__}.{each}") for each in _LIST)
 LABELS = {kind.name: kind.label for kind in SOLVERS}

@@ -15,6 +15,8 @@ from core.problems.picture import PictureProblem
 from core.problems.regression import RegressionProblem
 from core.problems.sampling import Everything, PowerLaw, Uniform
 from core.problems.sensing import FastSensing
+from core.quantum.counts import Counts, StateProblem
+from core.quantum.states import random_state
 from core.ratings.training import Preparation, Training
 from core.running.run import Limits, Run
 from core.solvers import SOLVERS
@@ -30,6 +32,7 @@ SAMPLING = {
 # These two expect noise: one averages random draws, and the other blends patches.
 ACCURACY = {"gibbs-ratings": 0.05, "patches": 0.1}
 IN_GREY_LEVELS = {"patches", "masked-als"}  # for pictures only, where black and white fix the units
+OF_CHANCES = {kind.name for kind in SOLVERS if "states" in kind.handles}  # which have no units
 
 every_solver = pytest.mark.parametrize("kind", SOLVERS, ids=lambda kind: kind.name)
 
@@ -48,6 +51,10 @@ def problem_for(kind, scale=1.0):
             light = np.linspace(1, 1 if kind.name == "median" else 1.2, 40)
             truth = scale * np.outer(np.random.default_rng(0).uniform(50, 200, 3 * 8 * 9), light)
             return ClipProblem.from_frames(truth.T.reshape(40, 3, 8, 9)), truth
+        case "states":
+            state = random_state(3, 2, np.random.default_rng(0))
+            counts = Counts.simulated(state, 1.0, 10**11, np.random.default_rng(0))
+            return StateProblem.of(counts), state.to_array()
         case "regression":
             x = planted((120, 50), 50, seed=1)
             problem = RegressionProblem.of(x, x @ truth, centred=False)
@@ -88,7 +95,7 @@ def test_the_same_seed_gives_the_same_trace(kind):
 
 @pytest.mark.parametrize("scale", [2.0**-30, 2.0**30])
 @pytest.mark.parametrize(
-    "kind", [k for k in SOLVERS if k.name not in IN_GREY_LEVELS], ids=lambda k: k.name
+    "kind", [k for k in SOLVERS if k.name not in IN_GREY_LEVELS | OF_CHANCES], ids=lambda k: k.name
 )
 def test_the_units_do_not_matter(kind, scale):
     assert_allclose(np.divide(trace(kind, scale), scale), trace(kind), atol=1e-5)

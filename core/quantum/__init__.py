@@ -1,0 +1,1 @@
+"""Quantum states, and the Pauli measurements of them. Complex numbers stay in here."""

@@ -1,0 +1,1 @@
+"""Solvers that recover a quantum state from counts."""
