@@ -92,7 +92,8 @@ def real(name: str, tables: Floats, peers: Path) -> None:
 
 def nairobi(path: Path) -> Floats:
     rows = json.loads(path.read_text().splitlines()[3])[:81]
-    return np.round([[[4000 * row.get(str(at), 0) for at in range(16)] for row in rows]])
+    mirror = [int(f"{at:04b}"[::-1], 2) for at in range(16)]  # its bits run against its letters
+    return np.round([[[4000 * row.get(str(at), 0) for at in mirror] for row in rows]])
 
 
 def main(data: Path | None, peers: Path) -> None:

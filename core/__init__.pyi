@@ -3,8 +3,8 @@ from .api.matrices import Result, complete, start
 from .api.pictures import restore
 from .api.ratings import fit_ratings, load_model
 from .api.regression import regress
-from .api.video import separate
 from .api.tomography import tomography
+from .api.video import separate
 from .catalogue.running import run_scene
 from .data.picture_file import read_image
 from .data.ratings import Ratings

@@ -46,6 +46,10 @@ class Tomography(Outcome):
         return state_of(self.run.estimate)
 
     @property
+    def message(self) -> str:
+        return f"{self.run.message} {self.counts.order_doubt()}".strip()
+
+    @property
     def qubits(self) -> int:
         return self.counts.qubits
 

@@ -5,9 +5,33 @@ from typing import NoReturn
 
 from ..errors import InputError
 from ..version import __version__
-from . import complete, image, ratings, recommend, regress, reproduce, run, site, threshold, tomography, video
+from . import (
+    complete,
+    image,
+    ratings,
+    recommend,
+    regress,
+    reproduce,
+    run,
+    site,
+    threshold,
+    tomography,
+    video,
+)
 
-COMMANDS = complete, image, video, ratings, recommend, regress, tomography, threshold, reproduce, run, site
+COMMANDS = (
+    complete,
+    image,
+    video,
+    ratings,
+    recommend,
+    regress,
+    tomography,
+    threshold,
+    reproduce,
+    run,
+    site,
+)
 
 
 class Parser(argparse.ArgumentParser):

@@ -35,6 +35,7 @@ def execute(arguments: Namespace) -> None:
         as_state(target, counts.qubits)  # refuse a bad one before the work
     tell(f"{counts.describe()} {BIT_ORDERS[arguments.reverse_bits]}")
     result = tomography(counts, solver=arguments.solver, seed=arguments.seed, **given(arguments))
+    tell(result.message)
     if arguments.out:
         np.save(file := io.BytesIO(), result.state)
         write_whole(arguments.out, file.getvalue())

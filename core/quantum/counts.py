@@ -16,6 +16,7 @@ from .pauli import SIGNS, Cells, Complexes, cell_numbers, each_qubit, pauli_sum,
 from .states import State, packed, unpacked
 
 MOST_QUBITS = 10
+SIGMAS = 5  # standard errors, before the bit order is doubted
 AT_ONCE = 2**21  # cells that are simulated together
 
 
@@ -36,7 +37,9 @@ class Counts:
         order = order[tallies[order] > 0]
         starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
         first = order[starts]
-        return cls(qubits, settings[first], outcomes[first], np.add.reduceat(tallies[order], starts))
+        return cls(
+            qubits, settings[first], outcomes[first], np.add.reduceat(tallies[order], starts)
+        )
 
     @classmethod
     def simulated(cls, state: State, share: float, shots: int, rng: Generator) -> Self:
@@ -70,6 +73,27 @@ class Counts:
             shots = self.tallies[rows].sum()
             tallies[rows] = rng.multinomial(int(shots), self.tallies[rows] / shots)
         return self.of(self.qubits, self.settings, self.outcomes, tallies)
+
+    def pauli_sums(self) -> tuple[Floats, Floats]:
+        """Each Pauli string's values, added over the settings that bear on it, and how many do."""
+        sums = self.cells.signed_sums(self.tallies / self.shots[self.settings])
+        return sums, each_qubit(SIGNS[::2].T, self.shots > 0, self.qubits)
+
+    def order_doubt(self) -> str:
+        """A warning, if the settings agree far better when the bits are reversed."""
+        mirror = np.arange(2**self.qubits).reshape([2] * self.qubits).T.ravel()
+        other = self.of(self.qubits, self.settings, mirror[self.outcomes], self.tallies)
+        (ours, comparisons), (theirs, _) = self._disagreement(), other._disagreement()
+        # Chance moves the logarithm of the ratio of two such sums by 2 / sqrt(comparisons).
+        if comparisons and ours > 1e-9 + theirs * np.exp(SIGMAS * 2 / np.sqrt(comparisons)):
+            return "The counts fit the opposite bit order much better: try reversing the bits."
+        return ""
+
+    def _disagreement(self) -> tuple[float, float]:
+        """The squared spread of the Pauli values between settings, and its degrees of freedom."""
+        (sums, bearing), shares = self.pauli_sums(), self.tallies / self.shots[self.settings]
+        spread = 2**self.qubits * (shares @ shares) - sums @ (sums / np.maximum(bearing, 1))
+        return float(spread), float(np.maximum(bearing[1:] - 1, 0).sum())
 
     def describe(self) -> str:
         return (
@@ -121,8 +145,7 @@ class StateProblem(Problem):
     @classmethod
     def of(cls, counts: Counts) -> Self:
         qubits = counts.qubits
-        sums = counts.cells.signed_sums(counts.tallies / counts.shots[counts.settings])
-        bearing = each_qubit(SIGNS[::2].T, counts.shots > 0, qubits)
+        sums, bearing = counts.pauli_sums()
         strings = np.flatnonzero(bearing)
         means = sums[strings] / bearing[strings]
         return cls(PauliOperator(strings, qubits), means / np.sqrt(2**qubits), counts)

@@ -112,7 +112,9 @@ def test_every_form_of_the_counts_gives_the_same_state(form):
 def test_the_bit_order_can_be_reversed():
     flipped = {s: {o[::-1]: n for o, n in cells.items()} for s, cells in COUNTS.items()}
     assert tomography(flipped, reverse_bits=True).fidelity(VECTOR) > 0.99
-    assert tomography(flipped, solver="projected-least-squares").fidelity(VECTOR) < 0.9
+    wrong, right = (tomography(each, solver="linear-inversion") for each in (flipped, COUNTS))
+    assert wrong.fidelity(VECTOR) < 0.9
+    assert "opposite bit order" in wrong.message and "bit order" not in right.message
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ MANY_CELLS = 5000  # beyond which one fold is evidence enough
 MOST_STEPS = 300  # in one fit
 SEED_WEIGHT = 0.01  # of a new layer or of white noise: at exactly 0 neither has a slope
 LEAST_CHANCE = 1e-14
+TIE = 0.5  # in log-likelihood: an empty layer changes it a little, as no fit is exact
 THREE_SIGMAS = 3**2 / 2  # as a gain in log-likelihood
 WHITE_NOISE = Option("White noise", "Allow for it always, or only if the counts show it.")
 
@@ -131,7 +132,7 @@ def _choose_rank(problem: StateProblem, start: State, rng: Generator) -> Steps[S
                 *_, _ = fit.climb()
             # One shot's worth of doubt, or a single surprise would decide everything.
             score += part @ np.log(fit.chances(fit.state.density) + 1 / (side * fit.shots))
-        if score <= best_score:
+        if score < best_score + TIE:
             break
         best, best_score = fits[0].state, score
         if rank == side:
