@@ -76,7 +76,8 @@ def _bits(outcome: Any, qubits: int) -> str:
 
 def _tallies(setting: str, values: Iterable[Any]) -> Floats:
     values = list(values)
-    if not all(issubclass(kind, Real) and kind is not bool for kind in set(map(type, values))):
+    kinds = set(map(type, values))
+    if bool in kinds or not all(issubclass(kind, Real) for kind in kinds):
         raise InputError(f"A count of {setting} is not a number.")
     if values and max(map(abs, values)) > MOST_SHOTS:
         raise InputError(f"A count of {setting} is beyond {MOST_SHOTS:.0e}.")

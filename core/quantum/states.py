@@ -98,7 +98,7 @@ class State:
 
 
 def random_state(qubits: int, rank: int, rng: Generator) -> State:
-    return State.of_factor(rng.normal(size=(2**qubits, min(rank, 2**qubits), 2)) @ [1, 1j])
+    return State.of_factor(rng.normal(size=(2**qubits, 2 * min(rank, 2**qubits))).view(complex))
 
 
 def as_state(target: Any, qubits: int) -> State:
