@@ -68,7 +68,7 @@ def features(folder: Path, times: int) -> Iterator[Feature]:
     yield Feature(
         f"Denoise a photograph, {size}", lambda: restore(read_image(noisy)),
         ["image", noisy, folder / "out.png"], "Repair", [noisy],
-        "text=/Found noise of 2/", "button:enabled:has-text('Download at full size')",
+        "text=/Found noise of 2/", "button[title='']:has-text('Download at full size')",
     )  # fmt: skip
 
     stars = example_ratings(rng, 1700 * times, int(1200 * grow))

@@ -23,7 +23,7 @@ export function mount({ parentElement: root, data, setStateValue }) {
     if (shown) ask(shown);
     else button.timer = setTimeout(askAboutPlayer, 50, toEnd);
   };
-  Object.assign(button, { textContent: data.label, playerId: data.player });
+  Object.assign(button, { textContent: data.label, playerId: data.player, title: data.ready ? "" : "It will come when the work has ended." });
   button.onclick = () => {
     clearTimeout(button.timer);
     say("", true);

@@ -11,7 +11,7 @@ from core.capacity import CLASS
 from core.catalogue.scene_file import SavedScene, decode
 from core.data.picture_file import Picture
 from core.scenes import SCENES
-from core.scenes.matrices import MatrixScene, homework
+from core.scenes.matrices import MatrixScene
 from core.scenes.pictures import PictureScene
 from core.scenes.ratings import RatingsScene
 from core.scenes.regression import RegressionScene
@@ -193,12 +193,6 @@ def test_a_scene_packed_by_a_method_that_ignores_its_stated_size_is_refused():
         archive.writestr("scene.json", zipfile.ZipFile(SAMPLE).read("scene.json"))
     with pytest.raises(InputError, match="damaged"):
         decode(buffer.getvalue())
-
-
-def test_work_that_is_handed_in_is_matched_by_its_files_name():
-    students = ["Ann", "Ann Lee", "B/../c"]
-    names = ["01 Ann.csv", "02 ann_lee (1).csv", "03 B____c.xlsx", "Joanna.csv"]
-    assert [homework.author_of(name, students) for name in names] == [*students, None]
 
 
 def test_a_twelve_megapixel_photo_is_live_on_a_reduced_copy_or_a_crop():

@@ -60,7 +60,7 @@ def as_csv(table: "pd.DataFrame", index: bool = False) -> bytes:
 
 def download_later(label: str) -> None:
     """Stands in for a button whose file is not ready. That button will answer a press."""
-    _show(label, None)
+    _show(label, None, ready=False)
 
 
 def keep_presses() -> None:
@@ -82,8 +82,9 @@ def _unanswered(label: str) -> Ask | None:
     return ask if ask and current_desk().answers.get(label, {}).get("to") != ask["id"] else None
 
 
-def _show(label: str, player: str | None) -> None:
-    data = {"label": label, "player": player, "answer": current_desk().answers.get(label)}
+def _show(label: str, player: str | None, ready: bool = True) -> None:
+    answer = current_desk().answers.get(label)
+    data = {"label": label, "player": player, "ready": ready, "answer": answer}
     mount("download", _PREFIX + label, data, width="content", on_ask_change=lambda: None)
 
 
