@@ -10,9 +10,11 @@ from pages.shared.ui.page import Page
 page = Page(Plan)
 controls, values = page.controls, page.scene.form.values
 with st.sidebar:
-    controls.show("subject", "against", "measure", "picture", "data")
+    controls.show("subject", "against", "measure", "picture", "data", "state")
     if values.get("picture") == "upload":
         controls.upload("picture", "PNG, JPEG, WebP, TIFF or HEIC")
+    elif values.get("state") == "upload":
+        controls.upload("counts", "JSON, or a table of setting, outcome and count")
     elif (source := values.get("data")) in ("upload", "movielens"):
         controls.upload("ratings" if source == "upload" else "movielens", "A file of ratings")
     controls.show("solver", "rivals", "sampling", "measurements")
@@ -37,7 +39,7 @@ with page.preparing(
     "Recovery sets in suddenly. Watch how near to the counting limits each algorithm gets, and "
     "click a cell to see that very trial."
     if page.scene.planted
-    else "Real data have no sharp threshold: see where more samples stop helping. Click a point "
+    else "These data have no sharp threshold: see where more samples stop helping. Click a point "
     "to watch it."
 ):
     sweeping = sweeping_of(page)

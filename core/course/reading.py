@@ -29,6 +29,8 @@ CHARTS = {
     "leverage": diagnostics.LEVERAGE.title,
     "coverage": diagnostics.COVERAGE.title,
     "variances": diagnostics.COLUMN_VARIANCES.title,
+    "fidelity": diagnostics.FIDELITY.title,
+    "eigenvalues": diagnostics.EIGENVALUES.title,
 }
 OF_LINKS = (
     "hide",

@@ -74,6 +74,12 @@ class Counts:
             tallies[rows] = rng.multinomial(int(shots), self.tallies[rows] / shots)
         return self.of(self.qubits, self.settings, self.outcomes, tallies)
 
+    def thinned(self, share: float, rng: Generator) -> Self:
+        """With a random share of its settings."""
+        measured = rng.permutation(np.flatnonzero(self.shots))
+        is_kept = np.isin(self.settings, measured[: max(1, round(share * len(measured)))])
+        return self.of(self.qubits, self.settings, self.outcomes, self.tallies * is_kept)
+
     def pauli_sums(self) -> tuple[Floats, Floats]:
         """Each Pauli string's values, added over the settings that bear on it, and how many do."""
         sums = self.cells.signed_sums(self.tallies / self.shots[self.settings])

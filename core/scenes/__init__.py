@@ -18,6 +18,7 @@ _LIST = (  # module:class
     "ratings:RatingsScene",
     "table_filling:TableScene",
     "regression:RegressionScene",
+    "quantum:QuantumScene",
     "video:VideoScene",
 )
 _KINDS: list[type[SolverScene]] = [resolve_name(f"{__name__}.{each}") for each in _LIST]

@@ -89,3 +89,30 @@ COLUMN_VARIANCES = Diagnostic(
     "Column",
     about="The room given to each column of the factors. Tiny means switched off.",
 )
+
+# The scorer of quantum states records these.
+FIDELITY = Diagnostic(
+    "Fidelity",
+    "Fidelity",
+    {"fidelity": "Fidelity"},
+    about="How like the target the estimate is, from 0 to 1.",
+)
+EIGENVALUES = Diagnostic(
+    "Eigenvalues",
+    "Sum of those below 0",
+    {"negative_eigenvalues": "Negative ones"},
+    about="They are chances, so a true state has none below 0.",
+)
+PURITY = Diagnostic(
+    "Purity",
+    "Sum of squared eigenvalues",
+    {"purity": "Purity"},
+    about="1 for a pure state, and less for a mixed one.",
+)
+LAYERS = Diagnostic(
+    "Spectrum",
+    "Eigenvalue",
+    {"eigenvalues": ""},
+    "Index",
+    about="The positive eigenvalues, the largest first.",
+)

@@ -62,6 +62,11 @@ def ratings(number):
     return Upload(f"{number}.csv", "".join(["user,item,rating\n", *lines]).encode())
 
 
+def counts(number):
+    lines = (f"{a}{b},{n:02b},{n + number}\n" for a in "XYZ" for b in "XZ" for n in range(4))
+    return Upload(f"{number}.csv", "".join(["setting,outcome,count\n", *lines]).encode())
+
+
 def table(number, blanks=0.0):
     rng = np.random.default_rng(number)
     values = rng.normal(size=(24, 2)) @ rng.normal(size=(2, 6)) + rng.normal(0, 0.1, (24, 6))
@@ -114,6 +119,7 @@ class Walker:
         role = "picture" if self.name == "thresholds" else next(iter(self.kind.uploads))
         self.uploads += 1
         makers = {"picture": picture, "ratings": ratings, "movielens": ratings, "clip": clip}
+        makers["counts"] = counts
         make = makers.get(role, lambda n: table(n, 0.0 if self.name == "regression" else 0.2))
         file = self.files[role] = make(self.uploads)
         belonging = ("predictors", "responses")

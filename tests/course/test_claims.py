@@ -320,3 +320,20 @@ def _(walk):
     errors = np.abs(scene.problem.as_frames(sparse) - walk.scene(2).truth[0])
     assert np.mean(errors < 10) > 0.9
     assert np.mean(walk.scene(2, 1).problem.operator.degrees[0] == 0) == approx(0.5, abs=0.05)
+
+
+@claims("14-quantum")
+def _(walk):
+    few, many = walk.run(1), walk.run(1, 1)
+    assert 6 <= np.count_nonzero(few.run.estimate.eigenvalues < 0) <= 9
+    assert 7 < last(few, "negative_eigenvalues") / last(many, "negative_eigenvalues") < 14
+    likeliest, nearest = walk.race(2)
+    assert likeliest.rank == 1 and last(likeliest, "infidelity") < last(nearest, "infidelity") / 5
+    spiky, scene = walk.run(3, 1), walk.scene(3, 1)
+    assert last(walk.run(3), "fidelity") > 0.95 and last(spiky, "fidelity") < 0.6
+    counts = scene.problem.counts
+    found, true = (
+        counts.tallies @ np.log(counts.cells.chances(state.density))
+        for state in (spiky.run.estimate, scene.truth)
+    )
+    assert np.count_nonzero(counts.shots) == 12 and found >= true

@@ -34,6 +34,7 @@ SMALL = {
     "matrices": ({"matrix.rows": 20, "matrix.rank": 2}, {}),
     "video": ({"clip": "upload"}, {"clip": Upload("clip.gif", small_clip())}),
     "tables": ({"example.rows": 20}, {}),
+    "quantum": ({"qubits": 2}, {}),
     "sensing": ({"target": "planted", "matrix.rows": 10, "matrix.rank": 2}, {}),
     "regression": ({"example.rows": 30, "example.predictors": 5, "example.responses": 4}, {}),
 }

@@ -10,33 +10,7 @@ from ...quantum.counts import StateProblem
 from ...quantum.states import State
 from ..base import FixedRankSolver, Solver, Step
 from ..colours import Colour
-from ..diagnostics import ITERATE_RANK, Diagnostic
-
-FIDELITY = Diagnostic(
-    "Fidelity",
-    "Fidelity with the target",
-    {"fidelity": "Fidelity"},
-    about="How like the target the estimate is, from 0 to 1.",
-)
-EIGENVALUES = Diagnostic(
-    "Eigenvalues",
-    "Eigenvalue",
-    {"largest_eigenvalue": "Largest", "negative_eigenvalues": "Negative ones, added"},
-    about="They are chances, so a true state has none below 0.",
-)
-PURITY = Diagnostic(
-    "Purity",
-    "Sum of squared eigenvalues",
-    {"purity": "Purity"},
-    about="1 for a pure state, and less for a mixed one.",
-)
-LAYERS = Diagnostic(
-    "Spectrum",
-    "Eigenvalue",
-    {"eigenvalues": ""},
-    "Index",
-    about="The positive eigenvalues, the largest first.",
-)
+from ..diagnostics import EIGENVALUES, FIDELITY, ITERATE_RANK, LAYERS, PURITY
 
 
 @dataclass(frozen=True, kw_only=True)
