@@ -225,7 +225,7 @@ class Walker:
             size = page.evaluate("document.querySelector('.repair canvas')?.latest?.size")
             assert size == list(scene.given.size)
         else:
-            assert page.get_by_text(f"{scene.figure.title}. The paper").count()
+            assert page.get_by_text(f"{scene.figure.title}. {scene.figure.about}").count()
 
     def check_download(self, scene):
         lab = self.lab
