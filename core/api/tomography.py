@@ -1,7 +1,6 @@
 """Recovering a quantum state from counts."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -40,6 +39,7 @@ class Tomography(Outcome):
         super().__init__(run)
         assert isinstance(run.problem, StateProblem)
         self.counts, self._seed = run.problem.counts, seed
+        self._rng, self._resampled = stream(seed, "bootstrap"), list[State]()
 
     @property
     def _estimate(self) -> State:
@@ -85,23 +85,23 @@ class Tomography(Outcome):
     def _interval(self, measure: Callable[[State], float], level: float) -> tuple[float, float]:
         """The spread is about the estimate, not the resamples' mean, so that it includes bias."""
         width, value = half_width(level), measure(self._estimate)
+        with progress("Resampling") as report:
+            for share in self.resampling():
+                report(share)
         misses = np.array([measure(state) for state in self._resampled]) - value
         reach = width * float(np.sqrt(np.mean(misses**2)))
         return max(value - reach, 0.0), min(value + reach, max(value, 1.0))
 
-    @cached_property
-    def _resampled(self) -> list[State]:
-        solver, rng, states = self.run.solver, stream(self._seed, "bootstrap"), []
+    def resampling(self) -> Iterator[float]:
+        """Do what is left of the bootstrap. After each fit, yield the share that is done."""
+        solver = self.run.solver
         if isinstance(solver, StateLikelihood):  # noise too faint to be seen may still be there
             solver = solver.changed({"rank": self.rank, "white_noise": "always"})
-        with progress("Resampling") as report:
-            for done in range(RESAMPLES):
-                problem = StateProblem.of(self.counts.resampled(rng))
-                run = Run(problem, solver, seed=self._seed, limits=self.run.limits)
-                *_, last = run
-                states.append(state_of(last.estimate))
-                report((done + 1) / RESAMPLES)
-        return states
+        while len(self._resampled) < RESAMPLES:
+            problem = StateProblem.of(self.counts.resampled(self._rng))
+            *_, last = Run(problem, solver, seed=self._seed, limits=self.run.limits)
+            self._resampled.append(state_of(last.estimate))
+            yield len(self._resampled) / RESAMPLES
 
 
 def tomography(
