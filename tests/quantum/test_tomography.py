@@ -160,3 +160,11 @@ def test_the_command(tmp_path, capsys):
     assert 0.99 < facts["fidelity_interval"][0] <= facts["fidelity"] and facts["rank"] == 1
     assert np.load(out)[0, 7] == approx(0.5, abs=0.01) and "first bit" in printed.err
     assert main(["tomography", str(source), "--target", "bell"]) == 2
+
+
+def test_it_says_when_the_settings_leave_the_state_open():
+    counts = measured(np.array([1, 0, 0, 0, 0, 0, 0, 1]) / 2**0.5, 500)
+    blind = {setting: cells for setting, cells in counts.items() if "Z" in setting}
+    assert "quite different state" in tomography(blind).message  # none of them sees GHZ's phase
+    seeing = tomography(blind | {setting: counts[setting] for setting in ("XXX", "XXY")})
+    assert "unsure" not in seeing.message and seeing.fidelity("ghz") > 0.99

@@ -13,7 +13,7 @@ from ...arrays import Floats
 from ...options import Option
 from ...quantum.counts import Counts, StateProblem
 from ...quantum.pauli import Complexes, pauli_sum
-from ...quantum.states import State
+from ...quantum.states import State, random_state
 from ..base import Step
 from ..colours import Colour
 from .descent import descend
@@ -26,6 +26,8 @@ SEED_WEIGHT = 0.01  # of a new layer or of white noise: at exactly 0 neither has
 LEAST_CHANCE = 1e-14
 TIE = 0.5  # in log-likelihood: an empty layer changes it a little, as no fit is exact
 THREE_SIGMAS = 3**2 / 2  # as a gain in log-likelihood
+OTHER_STARTS, ALIKE = 2, 0.9  # that check a fit when settings are missing, and by what fidelity
+NOT_UNIQUE = "a quite different state fits these counts as well, so measure more settings"
 WHITE_NOISE = Option("White noise", "Allow for it always, or only if the counts show it.")
 
 
@@ -106,7 +108,22 @@ class StateLikelihood(StateSolver):
                 state = clean.state
         note = f"It has rank {state.rank}"
         note += f", plus {state.white_noise:.1%} of white noise." if state.white_noise else "."
-        yield Step(state, misfit(problem, state), note=note, finished=True)
+        doubts = []
+        if not counts.shots.all() and _has_a_rival(counts, fit, rng):
+            doubts.append(NOT_UNIQUE)
+            note += f" It is unsure: {NOT_UNIQUE}."
+        yield Step(state, misfit(problem, state), note=note, doubts=doubts, finished=True)
+
+
+def _has_a_rival(counts: Counts, fit: Fit, rng: Generator) -> bool:
+    """Whether a random start leads to a quite different state that explains the shots as well."""
+    for _ in range(OTHER_STARTS):
+        rival = Fit(counts, counts.tallies, random_state(counts.qubits, fit.state.rank, rng))
+        *_, _ = rival.climb()
+        is_as_likely = rival.log_likelihood > fit.log_likelihood - THREE_SIGMAS
+        if is_as_likely and rival.state.fidelity(fit.state) < ALIKE:
+            return True
+    return False
 
 
 def _deviations_of_noise(fit: Fit) -> float:
