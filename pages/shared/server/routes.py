@@ -28,18 +28,19 @@ from core.paths import plotly_script
 from ..paths import ASSETS
 
 MOST_REQUEST_BYTES = 10_000
+DOWNLOAD_SECONDS, RETRY_SECONDS = 300, 20  # for a browser to begin fetching one, and to ask again
 # By an id that only their own session's page is told. A session that ends takes its own along.
 PLAYBACKS: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Download:
     """A file that can be fetched from `address` for as long as someone holds it."""
 
     name: str
     data: bytes
     id: str = field(default_factory=secrets.token_urlsafe)
-    made_at: float = field(default_factory=time.monotonic)
+    expires: float = field(default_factory=lambda: time.monotonic() + DOWNLOAD_SECONDS)
 
     def __post_init__(self) -> None:
         _DOWNLOADS[self.id] = self
@@ -91,6 +92,7 @@ async def _play(request: Request) -> Response:
 def _download(request: Request) -> Response:
     if (file := _DOWNLOADS.get(request.path_params["id"])) is None:
         return Response("This download has expired. Press its button again.", 410)
+    file.expires = time.monotonic() + RETRY_SECONDS
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name)}",
         "Content-Encoding": "identity",

@@ -21,7 +21,6 @@ from .mode import capacity
 from .weight import weight
 
 ROUND = 1.0  # seconds
-DOWNLOAD_SECONDS = 300  # for a browser to begin fetching one
 
 _desks: WeakValueDictionary[str, Desk] = WeakValueDictionary()  # by id, the oldest first
 _weights: WeakKeyDictionary[Desk, int] = WeakKeyDictionary()  # of those whose tabs have gone
@@ -68,7 +67,7 @@ def _all_desks() -> list[Desk]:
 
 def _expire_downloads() -> None:
     for desk in _all_desks():
-        if desk.downloads and time.monotonic() > desk.downloads[0].made_at + DOWNLOAD_SECONDS:
+        if desk.downloads and time.monotonic() > desk.downloads[0].expires:
             desk.downloads.popleft()
 
 

@@ -6,6 +6,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 from weakref import WeakMethod
 
 from core.errors import InputError
@@ -13,6 +15,7 @@ from core.linalg.threads import limit_blas
 
 from .mode import capacity
 
+Made = TypeVar("Made")
 LEASE = 2.5  # seconds. A closed tab, a hidden one or a lost connection just lets it lapse.
 
 
@@ -36,10 +39,7 @@ class Worker:
         self._expires = 0.0
 
     def _loop(self) -> None:
-        # In a class, requests go first. Only on Linux has a thread a priority of its own.
-        if capacity().shared and sys.platform == "linux":
-            os.nice(5)
-        limit_blas()
+        _give_way()
         while True:
             self._renewed = False
             more = self._try()
@@ -65,3 +65,16 @@ def explain(error: Exception) -> str:
         return "The server ran out of memory. Try a smaller problem."
     logging.getLogger(__name__).error("Some work failed", exc_info=error)
     return f"It failed: {error}"
+
+
+def behind_requests(work: Callable[[], Made]) -> Made:
+    """Do long work that a rerun waits for, with no more right to the cores than a run has."""
+    with ThreadPoolExecutor(1, initializer=_give_way) as thread:
+        return thread.submit(work).result()
+
+
+def _give_way() -> None:
+    # In a class, requests go first. Only on Linux has a thread a priority of its own.
+    if capacity().shared and sys.platform == "linux":
+        os.nice(5)
+    limit_blas()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,8 +17,9 @@ from core.export.studio import share_of_file
 
 from ..player.animation import animate
 from ..player.playback import Playback, Shown
-from ..server.cpu_queue import GATE
+from ..server.cpu_queue import GATE, Gate
 from ..server.guard import for_others
+from ..server.worker import behind_requests
 from ..state.address import PRESENT
 from .downloads import as_csv, download, download_scene, download_shown
 from .page import Page
@@ -25,6 +27,7 @@ from .script import NAME, script, script_with_files
 
 WEB_PAGE = "Web page, HTML"
 PATIENCE = 20  # seconds that a web page waits for its runs to end
+_DRAWING = Gate(1)  # a file's frames take much memory, and hold Python's lock
 
 
 def show_takeaway(page: Page[Any], playback: Playback) -> None:
@@ -32,12 +35,7 @@ def show_takeaway(page: Page[Any], playback: Playback) -> None:
     with st.container(horizontal=True):
         download_html(scene.page, page, lambda: [_player(page, playback)])
         download_scene(scene, lambda: scene.used)
-        download_shown(
-            "Animation, GIF",
-            "run.gif",
-            playback,
-            lambda at: animate(at, playback, page.settings.veiled),
-        )
+        download_shown("Animation, GIF", "run.gif", playback, partial(_gif, page, playback))
         download_shown("Curves, CSV", "curves.csv", playback, lambda at: _curves(playback, at))
         if scene.used:
             download(python, "run.zip", lambda: script_with_files(playback))
@@ -53,7 +51,15 @@ def show_takeaway(page: Page[Any], playback: Playback) -> None:
 
 
 def download_html(name: str, page: Page[Any], parts: Callable[[], Sequence[Part]]) -> None:
-    download(WEB_PAGE, f"{name}.html", lambda: one_file(_link_of(page), parts()).encode())
+    def make() -> bytes:
+        return one_file(_link_of(page), parts()).encode()
+
+    download(WEB_PAGE, f"{name}.html", lambda: behind_requests(make))
+
+
+def _gif(page: Page[Any], playback: Playback, shown: Shown) -> bytes:
+    with _DRAWING.turn(), GATE.turn():
+        return behind_requests(lambda: animate(shown, playback, page.settings.veiled))
 
 
 def _link_of(page: Page[Any]) -> Link:
@@ -74,7 +80,7 @@ def _player(page: Page[Any], playback: Playback) -> Part:
 
     def recorded(race: Playback) -> Part:
         endings = race.solve(PATIENCE)
-        with GATE.ahead():
+        with _DRAWING.turn(), GATE.turn():
             return player(race.scene, endings, share_of_file(link))
 
     return staged(link, recorded(playback), pinned and recorded(pinned))
