@@ -19,12 +19,13 @@ from ..quantum.counts import MOST_QUBITS, Counts
 from ..quantum.pauli import LETTERS
 from .reading import Reading
 from .tables.archives import read_bytes
-from .tables.questions import quoted
+from .tables.questions import TableError, quoted
 from .tables.reader import as_table, read_sheet
 
 Group = tuple[Any, Iterable[Any], Iterable[Any]]  # a setting, its outcomes and their counts
 HEADINGS = "setting|basis|bases|pauli", "outcome|bit|result", "count|shot"
 MOST_SHOTS = 1e15
+PLAIN = "Give one table, with each count written in digits alone."
 SHAPE = 'Counts look like {"XZ": {"00": 12, "01": 9}}, or a table of setting, outcome and count.'
 
 
@@ -88,7 +89,8 @@ def _tallies(setting: str, values: Iterable[Any]) -> Floats:
         raise InputError(f"A count of {setting} is negative: {tallies.min():g}.")
     if (np.abs(tallies - tallies.round()) > 1e-6).any():
         raise InputError(
-            f"The counts of {setting} are not whole numbers. Multiply frequencies by the shots."
+            f"The counts of {setting} are not whole numbers. Multiply frequencies by the shots, "
+            "and put no point between thousands."
         )
     return tallies.round()
 
@@ -108,9 +110,12 @@ def _groups(source: Any, room: Capacity) -> Iterator[Group]:
             return _of_mapping(json.loads(data, object_pairs_hook=_without_repeats))
         except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
             raise InputError(f"This is not valid JSON: {error}.") from error
-    table = as_table(read_sheet(data, Reading(), room), Reading(), room)
-    setting, outcome, count = _roles(table.names)
-    tallies = table.numbers([count])[:, 0].tolist()
+    try:
+        table = as_table(read_sheet(data, Reading(), room), Reading(), room)
+        setting, outcome, count = _roles(table.names)
+        tallies = table.numbers([count])[:, 0].tolist()
+    except TableError as error:  # its advice names options that counts do not have
+        raise InputError(f"{error.cause} {PLAIN}") from error
     return _of_rows(table.text(setting).tolist(), table.text(outcome).tolist(), tallies)
 
 

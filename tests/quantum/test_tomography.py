@@ -168,3 +168,8 @@ def test_it_says_when_the_settings_leave_the_state_open():
     assert "quite different state" in tomography(blind).message  # none of them sees GHZ's phase
     seeing = tomography(blind | {setting: counts[setting] for setting in ("XXX", "XXY")})
     assert "unsure" not in seeing.message and seeing.fidelity("ghz") > 0.99
+
+
+def test_a_count_that_cannot_be_read_gets_advice_that_can_be_followed():
+    with pytest.raises(InputError, match=r"Line 3.*two ways\. Give one table"):
+        tomography(b'setting,outcome,count\nZ,0,12\nZ,1,"1,490"\n')
