@@ -54,7 +54,8 @@ def _chart(diagnostic: Diagnostic, samples: bool) -> Chart:
         "about": diagnostic.about,
     }
     if diagnostic.index:
-        return chart | {"bars": next(iter(diagnostic.series)), "x": diagnostic.index, "log": True}
+        key = next(iter(diagnostic.series))
+        return chart | {"bars": key, "x": diagnostic.index, "log": not diagnostic.signed}
     series = zip(diagnostic.series.items(), (None, *DASHES[1:]), strict=False)
     return chart | {
         "series": [_series(key, name, dash) for (key, name), dash in series],

@@ -127,5 +127,5 @@ def _score(target: State, truth: Floats | None, estimate: Estimate) -> Record:
         "infidelity": abs(1 - fidelity),  # a matrix that is no state may pass 1
         "purity": state.purity,
         "negative_eigenvalues": float(values[values < 0].sum()),
-        "eigenvalues": values[values > 1e-12].tolist(),
+        "eigenvalues": values.tolist(),
     }

@@ -12,6 +12,7 @@ class Diagnostic:
     axis: str  # what the values are
     series: Mapping[str, str]  # each one's key in a run's records, and its name
     index: str = ""  # if each record holds a list of values: what counts along it
+    signed: bool = False  # such a list may go below 0, so its axis is not logarithmic
     from_zero: bool = False
     levels: Mapping[str, float] = field(default_factory=dict)  # values to compare with
     of_draw: bool = False  # a Markov chain gives its current draw's, not its mean's
@@ -99,8 +100,10 @@ FIDELITY = Diagnostic(
 )
 EIGENVALUES = Diagnostic(
     "Eigenvalues",
-    "Sum of those below 0",
-    {"negative_eigenvalues": "Negative ones"},
+    "Eigenvalue",
+    {"eigenvalues": ""},
+    "Index",
+    signed=True,
     about="They are chances, so a true state has none below 0.",
 )
 PURITY = Diagnostic(
@@ -109,10 +112,9 @@ PURITY = Diagnostic(
     {"purity": "Purity"},
     about="1 for a pure state, and less for a mixed one.",
 )
-LAYERS = Diagnostic(
-    "Spectrum",
-    "Eigenvalue",
-    {"eigenvalues": ""},
-    "Index",
-    about="The positive eigenvalues, the largest first.",
+NEGATIVITY = Diagnostic(
+    "Negative eigenvalues",
+    "Their sum",
+    {"negative_eigenvalues": "Negative ones"},
+    about="How far the estimate is from being a state, which has none.",
 )

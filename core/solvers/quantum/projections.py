@@ -10,13 +10,13 @@ from ...quantum.counts import StateProblem
 from ...quantum.states import State
 from ..base import FixedRankSolver, Solver, Step
 from ..colours import Colour
-from ..diagnostics import EIGENVALUES, FIDELITY, ITERATE_RANK, LAYERS, PURITY
+from ..diagnostics import EIGENVALUES, FIDELITY, ITERATE_RANK, NEGATIVITY, PURITY
 
 
 @dataclass(frozen=True, kw_only=True)
 class StateSolver(Solver):
     handles = ("states",)
-    diagnostics = (FIDELITY, EIGENVALUES, LAYERS, PURITY, ITERATE_RANK)
+    diagnostics = (FIDELITY, EIGENVALUES, NEGATIVITY, PURITY, ITERATE_RANK)
 
 
 def misfit(problem: StateProblem, state: State) -> float:
