@@ -106,7 +106,7 @@ def features(folder: Path, times: int) -> Iterator[Feature]:
     yield Feature(
         "A sweep of 4 ranks, {0} x {0}".format(grid["matrix.rows"]), lambda: sweep(grid),
         ["threshold", *map("=".join, grid.items()), "--out", folder / f"{times}.csv"],
-        f"Thresholds?{urlencode(grid)}", [], "text=/Running: [1-9]/", "text=Finished:",
+        f"Thresholds?{urlencode(grid)}", [], "text=/(Running|Finished): [1-9]/", "text=Finished:",
     )  # fmt: skip
 
 
