@@ -10,6 +10,8 @@ import pytest
 
 from core import InputError, LowRank, Solver, Step, complete, run_scene
 from core.cli import main
+from core.problems.problem import Problem
+from core.running.own_steps import checked
 from core.scenes.matrices import MatrixScene
 from core.solvers import own_file
 
@@ -179,3 +181,10 @@ def test_a_command_takes_a_file_of_solvers(path, capsys):
     assert main(["--solvers", str(path.with_name("absent.py"))]) == 2
     errors = capsys.readouterr().err
     assert "line 1 of mine.py" in errors and "There is no Python file" in errors
+
+
+def test_rounding_in_the_samples_norm_is_not_taken_for_a_change():
+    problem = Problem.from_array(DATA)
+    vars(problem)["norm"] = np.nextafter(problem.norm, 0)
+    step = checked(Step(TRUTH), None, FillIn(rank=1), problem)
+    assert np.allclose(step.estimate.to_array(), TRUTH)

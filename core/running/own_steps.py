@@ -60,7 +60,8 @@ def checked(step: object, before: Step | None, solver: Solver, problem: Problem)
     label, (m, n) = solver.label, problem.shape
     if not isinstance(step, Step):
         raise InputError(f"{label} yields {_kind(step)}. Wrap each iterate X: yield Step(X).")
-    if np.linalg.norm(problem.measurements) != problem.norm:
+    # The last digit of a long sum depends on how many threads BLAS had.
+    if not np.isclose(np.linalg.norm(problem.measurements), problem.norm, rtol=1e-10, atol=0):
         raise InputError(f"{label} has changed problem.measurements. Work on a copy of them.")
     estimate: Any = step.estimate
     if isinstance(estimate, LowRank):
